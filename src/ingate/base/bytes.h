@@ -1,0 +1,88 @@
+// Raw memory for hot loops.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <type_traits>
+
+namespace ingate {
+
+/// "Padded" text may be read this far past its end, so that a loop can load whole words and
+/// vectors. What lies there is arbitrary.
+inline constexpr size_t kPadding = 128;
+
+template <typename T>
+T LoadUnaligned(const void* from) {
+  T value;
+  std::memcpy(&value, from, sizeof(T));
+  return value;
+}
+
+template <typename T>
+void StoreUnaligned(void* to, T value) {
+  std::memcpy(to, &value, sizeof(T));
+}
+
+/// A reusable array that, unlike std::vector, leaves new elements unset and is always padded.
+template <typename T>
+class Scratch {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  T* data() { return data_.get(); }
+  const T* data() const { return data_.get(); }
+  T& operator[](size_t index) { return data_[index]; }
+  const T& operator[](size_t index) const { return data_[index]; }
+  size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  size_t capacity() const { return capacity_; }
+  std::span<const T> span() const { return {data_.get(), size_}; }
+
+  void Clear() { size_ = 0; }
+
+  /// Keeps the elements; those added are unset.
+  void Resize(size_t size) {
+    Reserve(size);
+    size_ = size;
+  }
+
+  /// Makes room for `count` more elements and returns where they go. Follow with Resize.
+  T* Extend(size_t count) {
+    Reserve(size_ + count);
+    return data_.get() + size_;
+  }
+
+  void Append(const T& value) {
+    *Extend(1) = value;
+    ++size_;
+  }
+
+  void Append(const T* values, size_t count) {
+    std::copy_n(values, count, Extend(count));
+    size_ += count;
+  }
+
+  void Reserve(size_t capacity) {
+    if (capacity > capacity_ || !data_) [[unlikely]] {
+      Grow(capacity);
+    }
+  }
+
+ private:
+  [[gnu::noinline]] void Grow(size_t capacity) {
+    capacity = std::max(capacity, capacity_ * 2);
+    auto grown = std::make_unique_for_overwrite<T[]>(capacity + (kPadding / sizeof(T)) + 1);
+    std::copy_n(data_.get(), size_, grown.get());
+    data_ = std::move(grown);
+    capacity_ = capacity;
+  }
+
+  std::unique_ptr<T[]> data_;
+  size_t size_ = 0;
+  size_t capacity_ = 0;
+};
+
+}  // namespace ingate

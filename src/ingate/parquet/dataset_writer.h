@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <arrow/type_fwd.h>
+
+#include "ingate/base/batch.h"
+#include "ingate/base/error.h"
+#include "ingate/base/stop.h"
+
+namespace ingate {
+
+struct WriteOptions {
+  /// Columns that become Hive folders and are left out of the files.
+  std::vector<std::string> partition_by;
+  int64_t max_partitions = 10'000;
+  /// For Finish.
+  int threads = 1;
+  /// Whether no rows at all still make one file, so that readers find the schema.
+  bool write_empty = false;
+  StopToken stop;
+};
+
+struct WrittenFile {
+  /// Within the writer's folder, without a .parquet suffix.
+  std::string name;
+  /// Such as "day=2025-03-01/region=EU", escaped as Spark does; empty without partitions.
+  std::string partition;
+  int64_t rows = 0;
+  int64_t bytes = 0;
+};
+
+/// A usage error unless these columns can partition a table with this schema.
+Status CheckPartitionColumns(const arrow::Schema& schema, const std::vector<std::string>& names);
+
+/// Writes batches as Snappy Parquet files, all in one folder. Each partition's rows keep the order
+/// of the calls to Append. It has no threads of its own before Finish: callers lend theirs to Work.
+class DatasetWriter {
+ public:
+  /// `folder` exists.
+  static Result<std::unique_ptr<DatasetWriter>> Make(std::shared_ptr<arrow::Schema> schema,
+                                                     std::string folder, WriteOptions options);
+
+  virtual ~DatasetWriter() = default;
+
+  /// Only queues the batch, so it may be called under a lock. One caller at a time.
+  virtual void Append(Batch batch) = 0;
+
+  /// Encodes and writes what has piled up, if that is enough for a row group. Call it after each
+  /// Append, outside any lock, from any thread, also while another thread appends.
+  virtual Status Work() = 0;
+
+  /// Writes the rest. On return the contents of every file are durable.
+  virtual Result<std::vector<WrittenFile>> Finish() = 0;
+};
+
+}  // namespace ingate
