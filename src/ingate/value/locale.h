@@ -10,7 +10,7 @@
 namespace ingate {
 
 struct Locale {
-  /// One name for each value, in order. Empty if the language's names are not known.
+  /// One name for each value, in order.
   struct Names {
     std::vector<std::string> abbreviated;
     std::vector<std::string> full;
@@ -20,7 +20,7 @@ struct Locale {
   Names months;             ///< As they are written in a date.
   Names standalone_months;  ///< As they are written alone, which differs in Slavic languages.
   Names weekdays;           ///< From Monday.
-  Names half_days;          ///< AM and PM.
+  std::vector<std::string> half_days;  ///< AM and PM.
 };
 
 /// Spark's default, en-US.

@@ -1,0 +1,18 @@
+// The two spellings of a schema, behind ParseSchema.
+#pragma once
+
+#include <string_view>
+
+#include <arrow/type_fwd.h>
+
+#include "ingate/base/error.h"
+
+namespace ingate {
+
+Result<arrow::FieldVector> ParseDdlColumns(std::string_view text);
+Result<arrow::FieldVector> ParseJsonColumns(std::string_view text);
+
+/// Refuses too many fields, and a name that comes twice in any letter case.
+Status CheckFields(const arrow::FieldVector& fields);
+
+}  // namespace ingate

@@ -1,0 +1,247 @@
+#include "ingate/value/numbers.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <initializer_list>
+#include <iterator>
+#include <optional>
+#include <system_error>
+
+#include <fast_float/fast_float.h>
+
+#include "ingate/base/text.h"
+
+namespace ingate {
+namespace {
+
+// Beyond the length of any text, so that an exponent held at this value still decides the verdict.
+constexpr int64_t kHugeExponent = 1'000'000'000'000'000;
+
+constexpr std::array<std::string_view, 5> kSpacedMarks = {" ", "\u00A0", "\u202F", "'", "\u2019"};
+
+// A well-spelled number, in pieces.
+struct Numeral {
+  bool negative = false;
+  bool grouped = false;
+  bool integral = true;    // It has no decimal mark and no exponent.
+  std::string_view whole;  // With its thousands marks.
+  std::string_view fraction;
+  int64_t exponent = 0;
+};
+
+std::string_view TakeDigits(std::string_view* text) {
+  size_t count = 0;
+  while (count < text->size() && IsDigit((*text)[count])) ++count;
+  const std::string_view digits(text->data(), count);
+  text->remove_prefix(count);
+  return digits;
+}
+
+bool Take(char wanted, std::string_view* text) {
+  if (!text->starts_with(wanted)) return false;
+  text->remove_prefix(1);
+  return true;
+}
+
+// Returns whether the sign was a minus.
+bool TakeSign(std::string_view* text) { return !Take('+', text) && Take('-', text); }
+
+std::string_view ThousandsMarkAt(std::string_view text, const NumberFormat& format) {
+  const std::string_view other = format.decimal_mark == '.' ? "," : ".";
+  if (format.grouped && text.starts_with(other[0])) return other;
+  if (format.spaced) {
+    for (const std::string_view mark : kSpacedMarks) {
+      if (text.starts_with(mark)) return mark;
+    }
+  }
+  return {};
+}
+
+// Takes the groups that follow the digits in `first`. Returns whether they are strict.
+bool TakeGroups(std::string_view first, std::string_view mark, std::string_view* text) {
+  if (first.empty() || first.size() > 3 || first[0] == '0') return false;
+  size_t twos = 0;
+  size_t threes = 0;
+  while (text->starts_with(mark)) {
+    text->remove_prefix(mark.size());
+    const size_t size = TakeDigits(text).size();
+    if (size == 3) {
+      ++threes;
+    } else if (size == 2 && threes == 0) {
+      ++twos;
+    } else {
+      return false;
+    }
+  }
+  const bool indian = mark == "," && first.size() <= 2 && threes == 1;
+  return twos == 0 || indian;
+}
+
+std::optional<Numeral> ScanNumeral(std::string_view text, const NumberFormat& format) {
+  Numeral numeral;
+  numeral.negative = TakeSign(&text);
+  numeral.whole = TakeDigits(&text);
+  if (const std::string_view mark = ThousandsMarkAt(text, format); !mark.empty()) {
+    if (!TakeGroups(numeral.whole, mark, &text)) return std::nullopt;
+    numeral.whole = {numeral.whole.begin(), text.begin()};
+    numeral.grouped = true;
+  }
+  numeral.integral = text.empty();
+  if (Take(format.decimal_mark, &text)) numeral.fraction = TakeDigits(&text);
+  if (numeral.whole.empty() && numeral.fraction.empty()) return std::nullopt;
+  if (Take('e', &text) || Take('E', &text)) {
+    const bool negative = TakeSign(&text);
+    const std::string_view digits = TakeDigits(&text);
+    if (digits.empty()) return std::nullopt;
+    for (const char digit : digits) {
+      numeral.exponent = std::min((numeral.exponent * 10) + (digit - '0'), kHugeExponent);
+    }
+    if (negative) numeral.exponent = -numeral.exponent;
+  }
+  if (!text.empty()) return std::nullopt;
+  return numeral;
+}
+
+// A numeral's magnitude as `digits` * 10^`exponent`, with no zero at either end of the digits.
+struct Significand {
+  UInt128 digits = 0;  // Wraps if there are more than 38.
+  int64_t count = 0;
+  int64_t exponent = 0;
+};
+
+Significand SignificandOf(const Numeral& numeral) {
+  Significand significand;
+  int64_t zeros = 0;
+  for (const std::string_view part : {numeral.whole, numeral.fraction}) {
+    for (const char c : part) {
+      if (c == '0') {
+        ++zeros;
+      } else if (IsDigit(c)) {
+        const int64_t places = significand.count == 0 ? 1 : zeros + 1;
+        significand.digits *= kPowersOfTen<UInt128, 38>[std::min<int64_t>(places, 38)];
+        significand.digits += c - '0';
+        significand.count += places;
+        zeros = 0;
+      }
+    }
+  }
+  significand.exponent = numeral.exponent + zeros - std::ssize(numeral.fraction);
+  return significand;
+}
+
+// The numeral's magnitude times 10^`scale`, if that is whole and has at most `precision` digits.
+Fit Unscale(const Numeral& numeral, int64_t precision, int64_t scale, UInt128* out) {
+  const Significand significand = SignificandOf(numeral);
+  *out = 0;
+  if (significand.count == 0) return Fit::kFits;
+  const int64_t shift = significand.exponent + scale;
+  if (significand.count + shift > precision) return Fit::kRange;
+  if (shift < 0) return Fit::kScale;
+  *out = significand.digits * kPowersOfTen<UInt128, 38>[shift];
+  return Fit::kFits;
+}
+
+// As Java's String.trim.
+std::string_view TrimControls(std::string_view text) {
+  while (!text.empty() && static_cast<uint8_t>(text.front()) <= ' ') text.remove_prefix(1);
+  while (!text.empty() && static_cast<uint8_t>(text.back()) <= ' ') text.remove_suffix(1);
+  return text;
+}
+
+template <typename T>
+Fit ParseJavaWord(std::string_view text, T* out) {
+  const bool negative = TakeSign(&text);
+  if (text == "NaN") {
+    *out = std::numeric_limits<T>::quiet_NaN();
+  } else if (text == "Infinity") {
+    *out = negative ? -std::numeric_limits<T>::infinity() : std::numeric_limits<T>::infinity();
+  } else {
+    return Fit::kSpelling;
+  }
+  return Fit::kFits;
+}
+
+}  // namespace
+
+Fit BooleanParser::Parse(std::string_view text, bool* out) {
+  *out = AsciiEqualsIgnoreCase(text, "true");
+  return *out || AsciiEqualsIgnoreCase(text, "false") ? Fit::kFits : Fit::kSpelling;
+}
+
+template <typename T>
+Fit IntegerParser<T>::Parse(std::string_view text, T* out) const {
+  const std::optional<Numeral> numeral = ScanNumeral(text, format_);
+  if (!numeral || !numeral->integral) return Fit::kSpelling;
+  const uint64_t minus = numeral->negative ? 1 : 0;
+  UInt128 magnitude = 0;
+  if (Unscale(*numeral, kMaxWordDigits, 0, &magnitude) != Fit::kFits) return Fit::kRange;
+  *out = static_cast<T>(WithSign(magnitude, minus));
+  return magnitude <= kLargest + minus ? Fit::kFits : Fit::kRange;
+}
+
+template <typename T>
+FloatParser<T>::FloatParser(NumberFormat format) : format_(std::move(format)) {
+  has_numeric_word_ = ScanNumeral(format_.nan, format_) ||
+                      ScanNumeral(format_.positive_infinity, format_) ||
+                      ScanNumeral(format_.negative_infinity, format_);
+}
+
+template <typename T>
+T FloatParser<T>::NearestByLongDivision(PlainDecimal number) {
+  // Both sides are shifted up to fill a word, so the quotient has 62 or 63 bits. Its lowest bit
+  // then stands for the remainder, which is enough to break a tie.
+  const uint64_t power = kPowersOfTen<uint64_t, kMaxWordDigits>[number.decimals];
+  const int dividend_shift = std::countl_zero(number.digits) + 62;
+  const int divisor_shift = std::countl_zero(power);
+  const UInt128 dividend = UInt128{number.digits} << dividend_shift;
+  const uint64_t divisor = power << divisor_shift;
+  const auto quotient = static_cast<uint64_t>(dividend / divisor);
+  const uint64_t inexact = UInt128{quotient} * divisor != dividend ? 1 : 0;
+  const auto power_of_two =
+      std::bit_cast<double>(static_cast<uint64_t>(1023 + divisor_shift - dividend_shift) << 52);
+  return static_cast<T>(static_cast<int64_t>(quotient | inexact)) * static_cast<T>(power_of_two);
+}
+
+template <typename T>
+Fit FloatParser<T>::Parse(std::string_view text, T* out) const {
+  if (text == format_.nan) return ParseJavaWord("NaN", out);
+  if (text == format_.negative_infinity) return ParseJavaWord("-Infinity", out);
+  if (text == format_.positive_infinity) return ParseJavaWord("Infinity", out);
+  text = TrimControls(text);
+  const std::optional<Numeral> numeral = ScanNumeral(text, format_);
+  if (!numeral) return ParseJavaWord(text, out);
+
+  TakeSign(&text);
+  std::string ungrouped;
+  if (numeral->grouped) {
+    std::ranges::copy_if(numeral->whole, std::back_inserter(ungrouped), IsDigit);
+    text = ungrouped.append(text.substr(numeral->whole.size()));
+  }
+  T magnitude = 0;
+  const fast_float::parse_options options(fast_float::chars_format::general, format_.decimal_mark);
+  const auto result =
+      fast_float::from_chars_advanced(text.data(), text.data() + text.size(), magnitude, options);
+  if (result.ec != std::errc() || std::isinf(magnitude)) return Fit::kRange;
+  if (magnitude == 0 && SignificandOf(*numeral).count > 0) return Fit::kRange;
+  *out = numeral->negative ? -magnitude : magnitude;
+  return Fit::kFits;
+}
+
+Fit DecimalParser::Parse(std::string_view text, Int128* out) const {
+  const std::optional<Numeral> numeral = ScanNumeral(text, format_);
+  if (!numeral) return Fit::kSpelling;
+  UInt128 magnitude = 0;
+  const Fit fit = Unscale(*numeral, whole_digits_ + scale_, scale_, &magnitude);
+  *out = static_cast<Int128>(numeral->negative ? -magnitude : magnitude);
+  return fit;
+}
+
+template class IntegerParser<int8_t>;
+template class IntegerParser<int16_t>;
+template class IntegerParser<int32_t>;
+template class IntegerParser<int64_t>;
+template class FloatParser<float>;
+template class FloatParser<double>;
+
+}  // namespace ingate
