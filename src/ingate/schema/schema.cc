@@ -14,8 +14,6 @@
 namespace ingate {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
 // Bare only where Spark reads it bare too.
 std::string NameToDdl(const std::string& name) {
   const auto is_plain = [](char c) { return IsNameByte(c) && (c & 0x80) == 0; };

@@ -5,12 +5,10 @@
 
 #include "ingate/base/bytes.h"
 #include "ingate/base/text.h"
+#include "ingate/value/pattern_program.h"
 
 namespace ingate {
 namespace {
-
-// Longer text is no date or time.
-constexpr size_t kMaxTextSize = 1024;
 
 // Reads Spark's default spellings from padded text.
 class IsoReader {
@@ -68,11 +66,13 @@ class IsoReader {
 
 bool ReadUnpadded(std::string_view text, const std::optional<DatetimePattern>& pattern,
                   bool (IsoReader::*read_iso)(WrittenTime*), WrittenTime* out) {
-  if (text.size() > kMaxTextSize) return false;
-  std::array<char, kMaxTextSize + kPadding> buffer;
+  if (text.size() > kMaxDatetimeSize) return false;
+  std::array<char, kMaxDatetimeSize + kPadding> buffer;
   std::fill_n(std::ranges::copy(text, buffer.data()).out, kPadding, '\0');
   const std::string_view padded(buffer.data(), text.size());
-  return pattern ? pattern->Match(padded, out) : (IsoReader(padded).*read_iso)(out);
+  if (!pattern) return (IsoReader(padded).*read_iso)(out);
+  PatternCaptures captures;
+  return MatchPattern(pattern->program(), padded, &captures, out);
 }
 
 }  // namespace

@@ -14,6 +14,7 @@
 #include "ingate/value/calendar.h"
 #include "ingate/value/fit.h"
 #include "ingate/value/iso.h"
+#include "ingate/value/layout_cache.h"
 #include "ingate/value/pattern.h"
 #include "ingate/value/time_zone.h"
 
@@ -26,10 +27,10 @@ class DateParser {
 
   explicit DateParser(std::optional<DatetimePattern> pattern = {}) : pattern_(std::move(pattern)) {}
 
-  bool ParseCommon(std::string_view padded_text, int32_t* out) const {
+  bool ParseCommon(std::string_view padded_text, int32_t* out) {
     if (!pattern_) return padded_text.size() == 10 && ReadIsoDate(padded_text.data(), out);
     WrittenTime time;
-    if (!pattern_->Match(padded_text, &time)) return false;
+    if (!layouts_.Match(*pattern_, padded_text, &time)) return false;
     *out = time.days;
     return true;
   }
@@ -38,6 +39,7 @@ class DateParser {
 
  private:
   std::optional<DatetimePattern> pattern_;
+  LayoutCache layouts_;
 };
 
 /// Gives microseconds since 1970-01-01 00:00. Further digits are cut.
@@ -50,10 +52,10 @@ class TimestampParser {
   TimestampParser(std::optional<DatetimePattern> pattern, std::optional<TimeZone> zone)
       : pattern_(std::move(pattern)), zone_(zone.value_or(TimeZone())), zoned_(zone.has_value()) {}
 
-  bool ParseCommon(std::string_view padded_text, int64_t* out) const {
+  bool ParseCommon(std::string_view padded_text, int64_t* out) {
     if (pattern_) {
       WrittenTime time;
-      return pattern_->Match(padded_text, &time) && ToMicros(time, out);
+      return layouts_.Match(*pattern_, padded_text, &time) && ToMicros(time, out);
     }
     WrittenTime time;
     return ReadCommonIso(padded_text, &time) && ToMicros(time, out);
@@ -63,7 +65,7 @@ class TimestampParser {
 
  private:
   static bool ReadCommonIso(std::string_view text, WrittenTime* time) {
-    if (!ReadIsoDate(text.data(), &time->days)) return false;
+    if (text.size() > kMaxDatetimeSize || !ReadIsoDate(text.data(), &time->days)) return false;
     if (text.size() < 19) return text.size() == 10;
     if (text[10] != ' ' && text[10] != 'T') return false;
     if (!ReadIsoTime(text.data() + 11, &time->seconds)) return false;
@@ -85,6 +87,7 @@ class TimestampParser {
   }
 
   std::optional<DatetimePattern> pattern_;
+  LayoutCache layouts_;
   TimeZone zone_;
   bool zoned_;
 };

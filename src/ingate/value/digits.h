@@ -55,7 +55,7 @@ inline uint64_t NonDigits(uint64_t digits) {
 }
 
 inline size_t CountLeadingDigits(uint64_t digits) {
-  return static_cast<size_t>(std::countr_zero(NonDigits(digits))) / 8;
+  return static_cast<uint32_t>(std::countr_zero(NonDigits(digits))) / 8;
 }
 
 /// Byte i becomes the number that digits i and i + 1 spell.
@@ -68,63 +68,77 @@ inline uint64_t NumberOf(uint64_t digits) {
   return (fours * ((uint64_t{10'000} << 32) + 1)) >> 32;
 }
 
-/// Reads text that is nothing but 1 to 19 digits.
-inline bool ReadDigits(std::string_view text, uint64_t* number) {
-  if (text.size() - 1 >= kMaxWordDigits) return false;
-  const size_t head = ((text.size() - 1) % 8) + 1;
-  uint64_t digits = KeepDigits(LoadDigits(text.data()), head);
-  uint64_t faults = NonDigits(digits);
-  *number = NumberOf(digits);
-  for (size_t at = head; at < text.size(); at += 8) {
-    digits = LoadDigits(text.data() + at);
-    faults |= NonDigits(digits);
+/// Appends text that is nothing but 1 to 16 digits to `number`.
+[[gnu::always_inline]] inline bool AppendDigits(std::string_view text, uint64_t* number) {
+  uint64_t faults = 0;
+  if (text.size() > 8) {
+    const uint64_t digits = LoadDigits(text.data());
+    faults = NonDigits(digits);
     *number = (*number * 100'000'000) + NumberOf(digits);
+    text.remove_prefix(8);
   }
-  return faults == 0;
+  const uint64_t digits = KeepDigits(LoadDigits(text.data()), text.size());
+  *number = (*number * kPowersOfTen<uint64_t, 8>[text.size()]) + NumberOf(digits);
+  return (faults | NonDigits(digits)) == 0;
 }
 
-/// Eight digits, of which one may have been a decimal mark.
-struct MarkedDigits {
-  /// Takes out the first byte that is not a digit, and moves those before it up into its place.
-  MarkedDigits(uint64_t digits, char mark) {
-    const uint64_t others = NonDigits(digits);
-    const uint64_t place = (others & -others) >> 7;
-    marks = others != 0 ? 1 : 0;
-    const uint64_t before = place - marks;
-    const uint64_t after = ~((place << 8) - marks);
-    const uint64_t wrong_mark = (digits & (place * 0xFF)) ^ (place * (mark ^ '0'));
-    digits = ((digits & before) << 8) | (digits & after);
-    faults = wrong_mark | (others & (others - 1));
-    number = NumberOf(digits);
-    decimals = 7 - (std::countr_zero(others | (uint64_t{1} << 63)) / 8);
+/// Reads `count` digits, if that is 1 to 19. The first eight are in `head` and the rest at `tail`.
+[[gnu::always_inline]] inline bool ReadDigits(uint64_t head, const char* tail, size_t count,
+                                              uint64_t* number) {
+  if (count - 1 < 8) [[likely]] {
+    head = KeepDigits(head, count);
+    *number = NumberOf(head);
+    return NonDigits(head) == 0;
   }
+  *number = NumberOf(head);
+  return count - 1 < kMaxWordDigits && NonDigits(head) == 0 &&
+         AppendDigits({tail, count - 8}, number);
+}
 
-  uint64_t number;
-  uint64_t faults;    ///< Not zero if there was anything but digits and one mark.
-  uint64_t marks;     ///< 0 or 1.
-  uint64_t decimals;  ///< How many digits followed the mark.
-};
+/// Reads text that is nothing but 1 to 19 digits.
+[[gnu::always_inline]] inline bool ReadDigits(std::string_view text, uint64_t* number) {
+  return ReadDigits(LoadDigits(text.data()), text.data() + 8, text.size(), number);
+}
 
 /// The number `digits` / 10^`decimals`.
 struct PlainDecimal {
-  uint64_t digits;
-  uint64_t decimals;
+  uint64_t digits = 0;
+  uint64_t decimals = 0;
 };
 
-/// Reads text that is nothing but 1 to 19 digits and at most one decimal mark.
-inline bool ReadPlainDecimal(std::string_view text, char mark, PlainDecimal* out) {
-  if (text.size() - 1 > kMaxWordDigits) return false;
-  const size_t head = ((text.size() - 1) % 8) + 1;
-  MarkedDigits all(KeepDigits(LoadDigits(text.data()), head), mark);
-  for (size_t at = head; at < text.size(); at += 8) {
-    const MarkedDigits next(LoadDigits(text.data() + at), mark);
-    all.number = (all.number * (100'000'000 - (next.marks * 90'000'000))) + next.number;
-    all.faults |= next.faults | (all.marks & next.marks);
-    all.decimals += (8 * all.marks) + next.decimals;
-    all.marks |= next.marks;
+/// ReadPlainDecimal for text with more than eight digits before the mark.
+inline bool ReadLargeDecimal(std::string_view text, char mark, PlainDecimal* out) {
+  const size_t point = std::min(8 + CountLeadingDigits(LoadDigits(text.data() + 8)), text.size());
+  if (point == text.size() || text[point] != mark) {
+    out->decimals = 0;
+    return ReadDigits(text, &out->digits);
   }
-  *out = {.digits = all.number, .decimals = all.decimals};
-  return all.faults == 0 && text.size() - all.marks - 1 < kMaxWordDigits;
+  out->decimals = text.size() - point - 1;
+  return out->decimals > 0 && text.size() - 1 <= kMaxWordDigits &&
+         ReadDigits(text.substr(0, point), &out->digits) &&
+         AppendDigits(text.substr(point + 1), &out->digits);
+}
+
+/// Reads text that is nothing but 1 to 19 digits and at most one decimal mark. May decline some.
+[[gnu::always_inline]] inline bool ReadPlainDecimal(std::string_view text, char mark,
+                                                    PlainDecimal* out) {
+  const char* const data = text.data();
+  const uint64_t digits = LoadDigits(data);
+  const size_t point = std::min(CountLeadingDigits(digits), text.size());
+  const auto marks = static_cast<size_t>(point < text.size());
+  if (static_cast<size_t>(data[point] == mark) < marks) [[unlikely]] {
+    PlainDecimal large;  // Lets `out` stay in registers.
+    if (point < 8 || !ReadLargeDecimal(text, mark, &large)) return false;
+    *out = large;
+    return true;
+  }
+  // From the mark on, the digits are taken from one byte further.
+  const uint64_t others = NonDigits(digits);
+  const uint64_t before = ((others & -others) >> 7) - 1;
+  const uint64_t head = (digits & before) | (LoadDigits(data + 1) & ~before);
+  const size_t count = text.size() - marks;
+  out->decimals = count - point;
+  return ReadDigits(head, data + 9, count, &out->digits);
 }
 
 /// Removes a minus sign from the front of text that is not empty. Returns 1 if there was one.

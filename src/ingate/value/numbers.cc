@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <initializer_list>
 #include <iterator>
 #include <optional>
 #include <system_error>
@@ -63,7 +62,7 @@ bool TakeGroups(std::string_view first, std::string_view mark, std::string_view*
   if (first.empty() || first.size() > 3 || first[0] == '0') return false;
   size_t twos = 0;
   size_t threes = 0;
-  while (text->starts_with(mark)) {
+  while (text->starts_with(mark[0]) && (mark.size() == 1 || text->starts_with(mark))) {
     text->remove_prefix(mark.size());
     const size_t size = TakeDigits(text).size();
     if (size == 3) {
@@ -78,7 +77,8 @@ bool TakeGroups(std::string_view first, std::string_view mark, std::string_view*
   return twos == 0 || indian;
 }
 
-std::optional<Numeral> ScanNumeral(std::string_view text, const NumberFormat& format) {
+[[gnu::always_inline]] inline std::optional<Numeral> ScanNumeral(std::string_view text,
+                                                                 const NumberFormat& format) {
   Numeral numeral;
   numeral.negative = TakeSign(&text);
   numeral.whole = TakeDigits(&text);
@@ -112,20 +112,19 @@ struct Significand {
 
 Significand SignificandOf(const Numeral& numeral) {
   Significand significand;
-  int64_t zeros = 0;
-  for (const std::string_view part : {numeral.whole, numeral.fraction}) {
+  UInt128 all = 0;
+  int64_t count = 0;
+  const auto append = [&](std::string_view part) {
     for (const char c : part) {
-      if (c == '0') {
-        ++zeros;
-      } else if (IsDigit(c)) {
-        const int64_t places = significand.count == 0 ? 1 : zeros + 1;
-        significand.digits *= kPowersOfTen<UInt128, 38>[std::min<int64_t>(places, 38)];
-        significand.digits += c - '0';
-        significand.count += places;
-        zeros = 0;
-      }
+      if (!IsDigit(c)) continue;
+      all = (all * 10) + (c - '0');
+      count += all != 0 || count > 0 ? 1 : 0;
+      if (c != '0') significand = {.digits = all, .count = count};
     }
-  }
+  };
+  append(numeral.whole);
+  append(numeral.fraction);
+  const int64_t zeros = count - significand.count;
   significand.exponent = numeral.exponent + zeros - std::ssize(numeral.fraction);
   return significand;
 }
@@ -228,11 +227,20 @@ Fit FloatParser<T>::Parse(std::string_view text, T* out) const {
   return Fit::kFits;
 }
 
+DecimalParser::DecimalParser(int precision, int scale, NumberFormat format)
+    : precision_(precision), scale_(scale), format_(std::move(format)) {
+  for (int decimals = 0; decimals < std::ssize(limits_); ++decimals) {
+    const int shift = scale - decimals;
+    if (shift < 0 || shift > kMaxShift) continue;
+    limits_[decimals] = kPowersOfTen<uint64_t, kMaxShift>[std::min(precision - shift, kMaxShift)];
+  }
+}
+
 Fit DecimalParser::Parse(std::string_view text, Int128* out) const {
   const std::optional<Numeral> numeral = ScanNumeral(text, format_);
   if (!numeral) return Fit::kSpelling;
   UInt128 magnitude = 0;
-  const Fit fit = Unscale(*numeral, whole_digits_ + scale_, scale_, &magnitude);
+  const Fit fit = Unscale(*numeral, precision_, scale_, &magnitude);
   *out = static_cast<Int128>(numeral->negative ? -magnitude : magnitude);
   return fit;
 }

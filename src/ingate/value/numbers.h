@@ -1,6 +1,7 @@
 // Text to BOOLEAN, the integers, FLOAT, DOUBLE and DECIMAL. See fit.h for what the parsers share.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <limits>
@@ -52,7 +53,7 @@ class IntegerParser {
 
   explicit IntegerParser(NumberFormat format = {}) : format_(std::move(format)) {}
 
-  bool ParseCommon(std::string_view padded_text, T* out) const {
+  [[gnu::always_inline]] bool ParseCommon(std::string_view padded_text, T* out) const {
     const uint64_t minus = TakeMinus(&padded_text);
     uint64_t magnitude = 0;
     if (!ReadDigits(padded_text, &magnitude)) return false;
@@ -77,9 +78,9 @@ class FloatParser {
 
   explicit FloatParser(NumberFormat format = {});
 
-  bool ParseCommon(std::string_view padded_text, T* out) const {
+  [[gnu::always_inline]] bool ParseCommon(std::string_view padded_text, T* out) const {
     const uint64_t minus = TakeMinus(&padded_text);
-    PlainDecimal number{};
+    PlainDecimal number;
     if (!ReadPlainDecimal(padded_text, format_.decimal_mark, &number)) return false;
     using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
     const auto sign = static_cast<Bits>(minus << ((8 * sizeof(T)) - 1));
@@ -117,25 +118,28 @@ class DecimalParser {
   static constexpr int kMaxPrecision = 38;
 
   /// Needs 0 <= scale <= precision <= 38.
-  DecimalParser(int precision, int scale, NumberFormat format = {})
-      : whole_digits_(precision - scale), scale_(scale), format_(std::move(format)) {}
+  DecimalParser(int precision, int scale, NumberFormat format = {});
 
-  bool ParseCommon(std::string_view padded_text, Int128* out) const {
+  [[gnu::always_inline]] bool ParseCommon(std::string_view padded_text, Int128* out) const {
     const uint64_t minus = TakeMinus(&padded_text);
-    PlainDecimal number{};
+    PlainDecimal number;
     if (!ReadPlainDecimal(padded_text, format_.decimal_mark, &number)) return false;
-    if (number.decimals > scale_) return false;
-    const auto& powers = kPowersOfTen<UInt128, kMaxPrecision>;
-    *out = static_cast<Int128>(WithSign(number.digits * powers[scale_ - number.decimals], minus));
-    return number.digits < powers[whole_digits_ + number.decimals];
+    if (number.digits >= limits_[number.decimals]) return false;
+    *out = Int128{WithSign(static_cast<int64_t>(number.digits), minus)} *
+           kPowersOfTen<int64_t, kMaxShift>[scale_ - number.decimals];
+    return true;
   }
 
   Fit Parse(std::string_view text, Int128* out) const;
 
  private:
-  uint32_t whole_digits_;
-  uint32_t scale_;
+  static constexpr int kMaxShift = 18;
+
+  int precision_;
+  int scale_;
   NumberFormat format_;
+  // For each count of decimals, the digits below which the fast path applies.
+  std::array<uint64_t, kMaxWordDigits + 1> limits_{};
 };
 
 }  // namespace ingate

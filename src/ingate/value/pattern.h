@@ -1,6 +1,7 @@
 // Spark's datetime patterns, such as "dd.MM.yyyy HH:mm".
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string_view>
@@ -10,6 +11,9 @@
 #include "ingate/value/locale.h"
 
 namespace ingate {
+
+/// Longer text is no date or time.
+inline constexpr size_t kMaxDatetimeSize = 1024;
 
 /// A date and a time of day, as a value spells them.
 struct WrittenTime {
@@ -22,15 +26,14 @@ struct WrittenTime {
 
 struct PatternProgram;
 
-/// Compiled once. Cheap to copy and safe to share.
+/// Compiled once. Cheap to copy and safe to share. A pattern must match the whole text; what it
+/// leaves out is taken from 1970-01-01 00:00:00.
 class DatetimePattern {
  public:
   static Result<DatetimePattern> Compile(std::string_view pattern,
                                          const Locale& locale = EnglishLocale());
 
-  /// Returns false unless the pattern matches the whole text and that date and time exist. What
-  /// the text leaves out is taken from 1970-01-01 00:00:00.
-  bool Match(std::string_view padded_text, WrittenTime* out) const;
+  const PatternProgram& program() const { return *program_; }
 
  private:
   explicit DatetimePattern(std::shared_ptr<const PatternProgram> program)

@@ -53,7 +53,8 @@ class Compiler {
     }
     while (!rest_.empty()) ARROW_RETURN_NOT_OK(AddNext());
     while (!open_sections_.empty()) CloseSection();
-    if (fields_.none()) return Error("it reads no part of a date or time. Try one like yyyy-MM-dd.");
+    if (fields_.none())
+      return Error("it reads no part of a date or time. Try one like yyyy-MM-dd.");
     if (fields_[kDayOfYear] && fields_[kMonth] && !fields_[kDay]) {
       return Error("D is the day of the year. For the day of the month, write dd.");
     }
@@ -219,6 +220,7 @@ class Compiler {
     const auto index = static_cast<uint16_t>(program_.name_lists.size());
     std::vector<Name>& list = program_.name_lists.emplace_back();
     for (const std::string& text : count == 4 ? names.full : names.abbreviated) {
+      if (std::ranges::any_of(text, IsDigit)) program_.spells_digits = true;
       list.push_back(MakeName(text, list.size() + 1));
     }
     std::ranges::sort(list, std::greater(), [](const Name& name) { return name.text.size(); });
@@ -258,6 +260,7 @@ class Compiler {
   }
 
   void AddLiteral(char c) {
+    if (IsDigit(c)) program_.spells_digits = true;
     const uint8_t mask = CaselessMask(c);
     AddStep({.literal = static_cast<uint8_t>(c & mask), .literal_mask = mask, .literal_size = 1});
     after_literal_ = true;

@@ -32,20 +32,20 @@ struct Taken {
 
 class Fields {
  public:
-  explicit Fields(uint32_t* values) : values_(values) {}
+  explicit Fields(PatternCaptures* captures) : captures_(captures) {}
 
   bool Has(Field field) const { return ((seen_ >> field) & 1) != 0; }
   bool HasRare() const { return seen_ >> kDayOfYear != 0; }
   uint32_t Get(Field field, uint32_t absent = 0) const {
-    return Has(field) ? values_[field] : absent;
+    return Has(field) ? captures_->fields[field].value : absent;
   }
 
   // Returns false if the field already has another value.
-  bool Set(Field field, uint32_t value) {
+  bool Set(Field field, uint32_t value, size_t start = 0, size_t size = 0) {
     if (Has(field)) [[unlikely]] {
-      return values_[field] == value;
+      return Get(field) == value;
     }
-    values_[field] = value;
+    captures_->fields[field] = {value, static_cast<uint16_t>(start), static_cast<uint16_t>(size)};
     seen_ |= 1U << field;
     return true;
   }
@@ -54,7 +54,7 @@ class Fields {
   void RollBack(uint32_t seen) { seen_ = seen; }
 
  private:
-  uint32_t* values_;  // Kept apart so that `seen_` can live in a register.
+  PatternCaptures* captures_;  // Kept apart so that `seen_` can live in a register.
   uint32_t seen_ = 0;
 };
 
@@ -198,14 +198,16 @@ bool SettleDayOfYear(Fields* fields) {
 
 }  // namespace
 
-bool DatetimePattern::Match(std::string_view padded_text, WrittenTime* out) const {
+bool MatchPattern(const PatternProgram& program, std::string_view padded_text,
+                  PatternCaptures* captures, WrittenTime* out) {
+  if (padded_text.size() > kMaxDatetimeSize) return false;
   struct Checkpoint {
     const char* at;
     uint32_t seen;
   };
   std::array<Checkpoint, PatternProgram::kMaxSectionDepth + 1> checkpoints;
-  std::array<uint32_t, kFieldCount> values;
-  Fields fields(values.data());
+  captures->digits_mattered = program.spells_digits;
+  Fields fields(captures);
   WrittenZone zone;
   const char* at = padded_text.data();
   const char* const end = at + padded_text.size();
@@ -235,27 +237,31 @@ bool DatetimePattern::Match(std::string_view padded_text, WrittenTime* out) cons
         taken = TakeFraction(text, step);
         break;
       case Action::kName:
-        taken = TakeName(text, program_->name_lists[step.names]);
+        taken = TakeName(text, program.name_lists[step.names]);
         break;
       case Action::kOffset:
         taken = TakeOffset(text, step);
+        if (taken.size == 0 && !text.empty()) captures->digits_mattered = true;
         break;
       case Action::kGmtOffset:
         taken = TakeGmtOffset(text, step);
+        captures->digits_mattered = true;
         break;
       case Action::kZoneId:
-        taken.size = ReadZoneId(text, &zone);
-        break;
       case Action::kZoneName:
-        taken.size = ReadZoneName(text, &zone);
+        taken.size = (step.action == Action::kZoneId ? ReadZoneId : ReadZoneName)(text, &zone);
+        captures->digits_mattered = true;
         break;
     }
+    if (taken.size == 0) return false;
+    if (fields.Has(step.field)) captures->digits_mattered = true;
     at += taken.size;
-    return taken.size > 0 && fields.Set(step.field, taken.value + step.base);
+    return fields.Set(step.field, taken.value + step.base, text.data() - padded_text.data(),
+                      taken.size);
   };
 
-  const Step* const first = program_->steps.data();
-  const Step* const last = first + program_->steps.size();
+  const Step* const first = program.steps.data();
+  const Step* const last = first + program.steps.size();
   for (const Step* step = first; step != last;) {
     if (run(*step)) [[likely]] {
       ++step;
@@ -267,6 +273,7 @@ bool DatetimePattern::Match(std::string_view padded_text, WrittenTime* out) cons
     step = first + step->section_end;
   }
   if (at != end || fields.seen() == 0) return false;
+  captures->seen = fields.seen();
   return fields.HasRare() ? ResolveRare(fields, zone, out) : Resolve(fields, out);
 }
 

@@ -1,10 +1,14 @@
 // A compiled datetime pattern: what pattern_compiler.cc writes and pattern_matcher.cc runs.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
+
+#include "ingate/value/pattern.h"
 
 namespace ingate {
 
@@ -79,6 +83,24 @@ struct PatternProgram {
 
   std::vector<Step> steps;
   std::vector<std::vector<Name>> name_lists;  // Each with its longest names first.
+  bool spells_digits = false;                 // In a literal or a name.
 };
+
+/// What a match found, and where.
+struct PatternCaptures {
+  struct Capture {
+    uint32_t value;
+    uint16_t start;
+    uint16_t size;
+  };
+
+  std::array<Capture, PatternProgram::kFieldCount> fields;  // Set only where `seen` has a bit.
+  uint32_t seen;
+  bool digits_mattered;  // With other digits in the same places, the match might go another way.
+};
+
+/// Returns false unless the pattern matches the whole text and that date and time exist.
+bool MatchPattern(const PatternProgram& program, std::string_view padded_text,
+                  PatternCaptures* captures, WrittenTime* out);
 
 }  // namespace ingate
