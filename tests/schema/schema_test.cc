@@ -72,6 +72,7 @@ TEST(Schema, ReadsDdl) {
       {"id int not null,name:string", "id INT NOT NULL, name STRING"},
       {"`order id` long, `a``b` date, `` int", "`order id` BIGINT, `a``b` DATE, `` INT"},
       {"größe INT, 名前 STRING, 2nd INT", "`größe` INT, `名前` STRING, `2nd` INT"},
+      {"a\u00A0INT,\u00A0b INT", "a INT, b INT"},
       {"date date, comment string, struct int", "date DATE, comment STRING, struct INT"},
       {R"(a INT COMMENT 'it''s, \' x' NOT NULL, b INT comment "")", "a INT NOT NULL, b INT"},
       {"\xEF\xBB\xBF-- orders\r\na INT, /* one /* two */ */\n\tb INT -- end", "a INT, b INT"},

@@ -23,6 +23,7 @@ using TypePointer = std::shared_ptr<arrow::DataType>;
 
 constexpr int kMaxPrecision = 38;
 constexpr size_t kMaxTypeNameSize = 64;
+constexpr std::string_view kPastedSpace = "\u00A0";
 
 struct Advice {
   std::string_view type;
@@ -135,8 +136,10 @@ class DdlParser {
     }
     std::string name;
     for (size_t i = 1; i < rest_.size(); ++i) {
-      if (rest_[i] == '`' && !rest_.substr(++i).starts_with('`')) {
-        Advance(i);
+      if (rest_.substr(i).starts_with("``")) {
+        ++i;
+      } else if (rest_[i] == '`') {
+        Advance(i + 1);
         return name;
       }
       name += rest_[i];
@@ -148,10 +151,10 @@ class DdlParser {
     if (!rest_.starts_with('\'') && !rest_.starts_with('"')) return Expected("a text in quotes");
     const char quote = rest_[0];
     for (size_t i = 1; i < rest_.size(); ++i) {
-      if (rest_[i] == '\\') {
+      if (rest_[i] == '\\' || (rest_[i] == quote && rest_.substr(i + 1).starts_with(quote))) {
         ++i;
-      } else if (rest_[i] == quote && !rest_.substr(++i).starts_with(quote)) {
-        Advance(i);
+      } else if (rest_[i] == quote) {
+        Advance(i + 1);
         return Status::OK();
       }
     }
@@ -234,14 +237,20 @@ class DdlParser {
   Result<int> ReadNumber(std::string_view what) {
     const std::string_view word = PeekWord();
     int number = std::numeric_limits<int>::max();
-    const char* end = word.data() + word.size();
-    if (word.empty() || std::from_chars(word.data(), end, number).ptr != end) return Expected(what);
+    const char* const begin = word.data();
+    const char* const end = begin + word.size();
+    if (word.empty() || std::from_chars(begin, end, number).ptr != end) return Expected(what);
     Advance(word.size());
     return number;
   }
 
   std::string_view PeekWord() const {
-    return {rest_.begin(), std::ranges::find_if_not(rest_, IsNameByte)};
+    size_t size = 0;
+    while (size < rest_.size() && IsNameByte(rest_[size]) &&
+           !rest_.substr(size).starts_with(kPastedSpace)) {
+      ++size;
+    }
+    return rest_.substr(0, size);
   }
 
   std::string_view TakeWord() {
@@ -273,8 +282,8 @@ class DdlParser {
       size_t size = 0;
       if (rest_[0] == ' ' || (rest_[0] >= '\t' && rest_[0] <= '\r')) {
         size = 1;
-      } else if (rest_.starts_with("\u00A0")) {
-        size = 2;
+      } else if (rest_.starts_with(kPastedSpace)) {
+        size = kPastedSpace.size();
       } else if (rest_.starts_with("--")) {
         size = std::min(rest_.find_first_of("\r\n"), rest_.size());
       } else if (rest_.starts_with("/*")) {

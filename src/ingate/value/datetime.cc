@@ -45,7 +45,7 @@ class IsoReader {
   }
 
   bool TakeNumber(size_t least, size_t most, uint32_t* number) {
-    const uint64_t digits = LoadDigits(rest_.data());
+    const uint64_t digits = LoadDigits(rest_);
     const size_t count = std::min(CountLeadingDigits(digits), rest_.size());
     if (count < least || count > most) return false;
     *number = static_cast<uint32_t>(NumberOf(KeepDigits(digits, count)));

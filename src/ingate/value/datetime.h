@@ -28,7 +28,7 @@ class DateParser {
   explicit DateParser(std::optional<DatetimePattern> pattern = {}) : pattern_(std::move(pattern)) {}
 
   bool ParseCommon(std::string_view padded_text, int32_t* out) {
-    if (!pattern_) return padded_text.size() == 10 && ReadIsoDate(padded_text.data(), out);
+    if (!pattern_) return padded_text.size() == 10 && ReadIsoDate(padded_text, out);
     WrittenTime time;
     if (!layouts_.Match(*pattern_, padded_text, &time)) return false;
     *out = time.days;
@@ -65,10 +65,10 @@ class TimestampParser {
 
  private:
   static bool ReadCommonIso(std::string_view text, WrittenTime* time) {
-    if (text.size() > kMaxDatetimeSize || !ReadIsoDate(text.data(), &time->days)) return false;
+    if (text.size() > kMaxDatetimeSize || !ReadIsoDate(text, &time->days)) return false;
     if (text.size() < 19) return text.size() == 10;
     if (text[10] != ' ' && text[10] != 'T') return false;
-    if (!ReadIsoTime(text.data() + 11, &time->seconds)) return false;
+    if (!ReadIsoTime(text.substr(11), &time->seconds)) return false;
     text.remove_prefix(19);
     if (text.starts_with('.')) {
       text.remove_prefix(1);
@@ -76,7 +76,7 @@ class TimestampParser {
     }
     if (text.empty()) return true;
     time->has_offset = true;
-    return text.size() == 6 ? ReadIsoOffset(text.data(), &time->offset) : text == "Z";
+    return text.size() == 6 ? ReadIsoOffset(text, &time->offset) : text == "Z";
   }
 
   bool ToMicros(const WrittenTime& time, int64_t* out) const {

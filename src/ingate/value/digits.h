@@ -41,9 +41,9 @@ constexpr uint64_t WordOf(std::string_view text) {
   return word;
 }
 
-/// Eight characters, with each digit turned into its value.
-inline uint64_t LoadDigits(const char* text) {
-  return LoadUnaligned<uint64_t>(text) ^ ('0' * kEachByte);
+/// The eight characters from `at` on, with each digit turned into its value.
+inline uint64_t LoadDigits(std::string_view text, size_t at = 0) {
+  return LoadUnaligned<uint64_t>(text.data() + at) ^ ('0' * kEachByte);
 }
 
 /// The first `count` digits, from 1 to 8, behind leading zeros.
@@ -72,12 +72,12 @@ inline uint64_t NumberOf(uint64_t digits) {
 [[gnu::always_inline]] inline bool AppendDigits(std::string_view text, uint64_t* number) {
   uint64_t faults = 0;
   if (text.size() > 8) {
-    const uint64_t digits = LoadDigits(text.data());
+    const uint64_t digits = LoadDigits(text);
     faults = NonDigits(digits);
     *number = (*number * 100'000'000) + NumberOf(digits);
     text.remove_prefix(8);
   }
-  const uint64_t digits = KeepDigits(LoadDigits(text.data()), text.size());
+  const uint64_t digits = KeepDigits(LoadDigits(text), text.size());
   *number = (*number * kPowersOfTen<uint64_t, 8>[text.size()]) + NumberOf(digits);
   return (faults | NonDigits(digits)) == 0;
 }
@@ -97,7 +97,7 @@ inline uint64_t NumberOf(uint64_t digits) {
 
 /// Reads text that is nothing but 1 to 19 digits.
 [[gnu::always_inline]] inline bool ReadDigits(std::string_view text, uint64_t* number) {
-  return ReadDigits(LoadDigits(text.data()), text.data() + 8, text.size(), number);
+  return ReadDigits(LoadDigits(text), text.data() + 8, text.size(), number);
 }
 
 /// The number `digits` / 10^`decimals`.
@@ -108,7 +108,7 @@ struct PlainDecimal {
 
 /// ReadPlainDecimal for text with more than eight digits before the mark.
 inline bool ReadLargeDecimal(std::string_view text, char mark, PlainDecimal* out) {
-  const size_t point = std::min(8 + CountLeadingDigits(LoadDigits(text.data() + 8)), text.size());
+  const size_t point = std::min(8 + CountLeadingDigits(LoadDigits(text, 8)), text.size());
   if (point == text.size() || text[point] != mark) {
     out->decimals = 0;
     return ReadDigits(text, &out->digits);
@@ -123,7 +123,7 @@ inline bool ReadLargeDecimal(std::string_view text, char mark, PlainDecimal* out
 [[gnu::always_inline]] inline bool ReadPlainDecimal(std::string_view text, char mark,
                                                     PlainDecimal* out) {
   const char* const data = text.data();
-  const uint64_t digits = LoadDigits(data);
+  const uint64_t digits = LoadDigits(text);
   const size_t point = std::min(CountLeadingDigits(digits), text.size());
   const auto marks = static_cast<size_t>(point < text.size());
   if (static_cast<size_t>(data[point] == mark) < marks) [[unlikely]] {
@@ -135,7 +135,7 @@ inline bool ReadLargeDecimal(std::string_view text, char mark, PlainDecimal* out
   // From the mark on, the digits are taken from one byte further.
   const uint64_t others = NonDigits(digits);
   const uint64_t before = ((others & -others) >> 7) - 1;
-  const uint64_t head = (digits & before) | (LoadDigits(data + 1) & ~before);
+  const uint64_t head = (digits & before) | (LoadDigits(text, 1) & ~before);
   const size_t count = text.size() - marks;
   out->decimals = count - point;
   return ReadDigits(head, data + 9, count, &out->digits);

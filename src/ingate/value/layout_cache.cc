@@ -48,7 +48,7 @@ struct LayoutCache::Scan {
 };
 
 [[gnu::always_inline]] inline bool LayoutCache::Read(const Layout& layout, const Scan& scan,
-                                                     const char* text, WrittenTime* out) {
+                                                     std::string_view text, WrittenTime* out) {
   WrittenTime time;
   uint32_t hour = scan[layout.hour];
   if (layout.twelve_hours) {
@@ -56,7 +56,7 @@ struct LayoutCache::Scan {
     hour = (hour % 12) + layout.half_day_start;
   }
   if (layout.fraction_size > 0) {
-    ReadFraction({text + layout.fraction_start, layout.fraction_size}, &time.micros);
+    ReadFraction({text.data() + layout.fraction_start, layout.fraction_size}, &time.micros);
   }
   time.has_offset = layout.offset_sign != 0;
   if (time.has_offset && !OffsetFromClock(layout.offset_sign, scan[layout.offset_hour],
@@ -81,7 +81,7 @@ bool LayoutCache::Match(const DatetimePattern& pattern, std::string_view padded_
     for (size_t i = 0; i < scan.skeleton.size(); ++i) {
       difference |= layout.skeleton[i] ^ scan.skeleton[i];
     }
-    if (difference == 0 && Read(layout, scan, padded_text.data(), out)) [[likely]] {
+    if (difference == 0 && Read(layout, scan, padded_text, out)) [[likely]] {
       return true;
     }
   }

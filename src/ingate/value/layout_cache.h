@@ -47,7 +47,7 @@ class LayoutCache {
     char offset_sign = 0;  // 0 if there is no offset.
   };
 
-  static bool Read(const Layout& layout, const Scan& scan, const char* text, WrittenTime* out);
+  static bool Read(const Layout& layout, const Scan& scan, std::string_view text, WrittenTime* out);
   bool MatchAndLearn(const DatetimePattern& pattern, std::string_view padded_text,
                      WrittenTime* out);
 

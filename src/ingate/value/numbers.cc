@@ -32,7 +32,7 @@ struct Numeral {
 std::string_view TakeDigits(std::string_view* text) {
   size_t count = 0;
   while (count < text->size() && IsDigit((*text)[count])) ++count;
-  const std::string_view digits(text->data(), count);
+  const std::string_view digits = text->substr(0, count);
   text->remove_prefix(count);
   return digits;
 }
@@ -148,6 +148,16 @@ std::string_view TrimControls(std::string_view text) {
   return text;
 }
 
+// Returns false unless all of the text is a finite number with no plus sign or thousands mark.
+template <typename T>
+bool ReadFinite(std::string_view text, char decimal_mark, T* out) {
+  const char* const begin = text.data();
+  const char* const end = begin + text.size();
+  const fast_float::parse_options options(fast_float::chars_format::general, decimal_mark);
+  const auto result = fast_float::from_chars_advanced(begin, end, *out, options);
+  return result.ec == std::errc() && result.ptr == end && std::isfinite(*out);
+}
+
 template <typename T>
 Fit ParseJavaWord(std::string_view text, T* out) {
   const bool negative = TakeSign(&text);
@@ -207,6 +217,8 @@ Fit FloatParser<T>::Parse(std::string_view text, T* out) const {
   if (text == format_.nan) return ParseJavaWord("NaN", out);
   if (text == format_.negative_infinity) return ParseJavaWord("-Infinity", out);
   if (text == format_.positive_infinity) return ParseJavaWord("Infinity", out);
+  if (ReadFinite(text, format_.decimal_mark, out) && *out != 0) return Fit::kFits;
+
   text = TrimControls(text);
   const std::optional<Numeral> numeral = ScanNumeral(text, format_);
   if (!numeral) return ParseJavaWord(text, out);
@@ -218,10 +230,7 @@ Fit FloatParser<T>::Parse(std::string_view text, T* out) const {
     text = ungrouped.append(text.substr(numeral->whole.size()));
   }
   T magnitude = 0;
-  const fast_float::parse_options options(fast_float::chars_format::general, format_.decimal_mark);
-  const auto result =
-      fast_float::from_chars_advanced(text.data(), text.data() + text.size(), magnitude, options);
-  if (result.ec != std::errc() || std::isinf(magnitude)) return Fit::kRange;
+  if (!ReadFinite(text, format_.decimal_mark, &magnitude)) return Fit::kRange;
   if (magnitude == 0 && SignificandOf(*numeral).count > 0) return Fit::kRange;
   *out = numeral->negative ? -magnitude : magnitude;
   return Fit::kFits;

@@ -64,13 +64,13 @@ Taken TakeTwoDigits(std::string_view text) {
 }
 
 Taken TakeFixedDigits(std::string_view text, size_t count) {
-  const uint64_t digits = KeepDigits(LoadDigits(text.data()), count);
+  const uint64_t digits = KeepDigits(LoadDigits(text), count);
   if (count > text.size() || NonDigits(digits) != 0) return {};
   return {count, static_cast<uint32_t>(NumberOf(digits))};
 }
 
 Taken TakeDigits(std::string_view text, const Step& step) {
-  const uint64_t digits = LoadDigits(text.data());
+  const uint64_t digits = LoadDigits(text);
   size_t count = std::min(CountLeadingDigits(digits), text.size());
   if (step.reserved > 0) [[unlikely]] {
     const size_t run = std::ranges::find_if_not(text, IsDigit) - text.begin();
