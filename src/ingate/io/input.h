@@ -49,7 +49,9 @@ class Input {
   /// Whether the text differs from the decompressed file, so that Undecode has work to do.
   virtual bool decoded() const = 0;
 
-  /// Only if decoded(). Both ends are character boundaries, and calls come in ascending order.
+  /// Only if decoded(). Both ends are character boundaries, and calls come in ascending order,
+  /// without overlap and before Release passes `begin`. A shift sequence goes with the character
+  /// after it.
   virtual Result<Original> Undecode(int64_t begin, int64_t end) = 0;
 
   /// Call after the last read. Refuses a file that was written to while it was being read.

@@ -24,6 +24,8 @@ struct SourceFile {
   /// Equal stamps prove that a path's content is unchanged. Empty where nothing can be proved: for
   /// a pipe, or a file changed so lately that another change could carry the same time.
   std::string stamp;
+  /// Where kStandardInput is read from: 0, or the N of /dev/fd/N.
+  int descriptor = 0;
 };
 
 struct ListOptions {
