@@ -123,6 +123,11 @@ bool IsFolder(const std::string& path) {
   return stat(path.c_str(), &facts) == 0 && S_ISDIR(facts.st_mode);
 }
 
+bool IsLink(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::is_symlink(path, ignored);
+}
+
 bool IsUrl(std::string_view path) {
   const size_t colon = path.find("://");
   return colon != std::string_view::npos && colon > 0 && path.find('/') > colon;
@@ -130,8 +135,10 @@ bool IsUrl(std::string_view path) {
 
 bool IsHidden(std::string_view name) {
   return name.starts_with('.') || name.ends_with("._COPYING_") ||
-         (name.starts_with('_') && name.find('=') == std::string_view::npos);
+         (name.starts_with('_') && !IsPartitionFolder(name));
 }
+
+bool IsPartitionFolder(std::string_view name) { return name.find('=') != std::string_view::npos; }
 
 Result<std::vector<FolderEntry>> ListFolder(const std::string& path) {
   std::vector<FolderEntry> entries;

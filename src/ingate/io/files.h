@@ -60,11 +60,16 @@ std::string NameOf(std::string_view path);
 bool Exists(const std::string& path);
 bool IsFolder(const std::string& path);
 
+bool IsLink(const std::string& path);
+
 /// Whether `path` starts with a scheme, as in "s3://".
 bool IsUrl(std::string_view path);
 
 /// Whether Spark passes over a file or folder of this name, such as "_SUCCESS" or ".a.csv.crc".
 bool IsHidden(std::string_view name);
+
+/// Whether a folder of this name is a Hive partition, such as "day=2025-03-01".
+bool IsPartitionFolder(std::string_view name);
 
 struct FolderEntry {
   std::string name;

@@ -138,7 +138,7 @@ class Lister {
       if (!entry.is_folder) {
         ARROW_RETURN_NOT_OK(AddFile(folder, entry.name));
         has_files |= files_.size() > before;
-      } else if (recursive.value_or(true) || entry.name.find('=') != std::string::npos) {
+      } else if (recursive.value_or(true) || IsPartitionFolder(entry.name)) {
         // Spark reads partition folders whatever recursiveFileLookup says.
         ARROW_RETURN_NOT_OK(AddFolder(JoinPath(folder, entry.name), recursive));
         if (files_.size() > before) sub_folder = entry.name;
