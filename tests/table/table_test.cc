@@ -297,6 +297,7 @@ TEST_F(TableTest, ACopyLeavesTheOriginalAlone) {
 
     TableWrite sharing = WriteTo(other / "sharing", kOverwrite);
     sharing.quarantine = quarantine_;
+    sharing.run_id = "s";
     Must(Must(Transaction::Begin(sharing))->Commit({}, {}, "{}"));
     EXPECT_EQ(Tree(quarantine_), before);
   }
