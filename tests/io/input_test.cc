@@ -97,11 +97,11 @@ class InputTest : public testing::Test {
  protected:
   std::unique_ptr<Input> Open(std::string_view name, std::string_view content,
                               const std::string& encoding = "") {
-    std::filesystem::remove(folder_ / name);  // Truncating a file would flush it.
-    return Must(Input::Open({.path = folder_.Write(name, content)}, encoding));
+    std::filesystem::remove(temp / name);  // Truncating a file would flush it.
+    return Must(Input::Open({.path = temp.Write(name, content)}, encoding));
   }
 
-  TempFolder folder_;
+  TempFolder temp;
 };
 
 TEST_F(InputTest, EveryPackingAtEveryReadSize) {
@@ -149,7 +149,7 @@ TEST_F(InputTest, EveryTruncationIsRefused) {
       if (size == member.size()) continue;
       EXPECT_THAT(ReadAll(*Open(packing.name, (member + member).substr(0, size))),
                   testing::AllOf(FailsWith(ErrorKind::kUnreadable, "truncated"),
-                                 FailsWith(ErrorKind::kUnreadable, folder_ / packing.name)))
+                                 FailsWith(ErrorKind::kUnreadable, temp / packing.name)))
           << size;
     }
   }
@@ -180,27 +180,27 @@ TEST_F(InputTest, GoesByMagicBytes) {
   const std::string window_of_256_mib = "\x28\xb5\x2f\xfd\0\x90\x09\0\0b"s;
   EXPECT_EQ(Must(ReadAll(*Open("a", skippable + Pack(kZstd, "a") + window_of_256_mib + skippable))),
             "ab");
-  EXPECT_THAT(Input::Open({.path = folder_.Write("a.xlsx", "PK\3\4...")}, ""),
+  EXPECT_THAT(Input::Open({.path = temp.Write("a.xlsx", "PK\3\4...")}, ""),
               FailsWith(ErrorKind::kUnreadable, "zip"));
-  EXPECT_THAT(Input::Open({.path = folder_ / "gone"}, ""),
+  EXPECT_THAT(Input::Open({.path = temp / "gone"}, ""),
               FailsWith(ErrorKind::kCouldNotRun, "Cannot open"));
 }
 
 TEST_F(InputTest, NoticesAFileThatChanges) {
   const auto input = Open("a.csv", "a,b\n");
-  folder_.Write("a.csv", "a,b\n1,2\n");
+  temp.Write("a.csv", "a,b\n1,2\n");
   EXPECT_EQ(Must(ReadAll(*input)), "a,b\n");
   EXPECT_THAT(input->CheckUnchanged(), FailsWith(ErrorKind::kUnreadable, "changed"));
-  folder_.Write("a.csv", "a");
+  temp.Write("a.csv", "a");
   EXPECT_THAT(ReadAll(*input), FailsWith(ErrorKind::kUnreadable, "changed"));
 }
 
 TEST_F(InputTest, ReadsPipes) {
   const std::string text = Numbers(2'000'000);
-  const std::string path = folder_ / "pipe";
+  const std::string path = temp / "pipe";
   ASSERT_EQ(mkfifo(path.c_str(), 0600), 0);
   for (const std::string& content : {text, Pack(kGzip, text)}) {
-    const std::jthread writer([&] { folder_.Write("pipe", content); });
+    const std::jthread writer([&] { temp.Write("pipe", content); });
     EXPECT_TRUE(Must(ReadAll(*Must(Input::Open({.path = path, .read_once = true}, "")))) == text);
   }
 }

@@ -17,22 +17,22 @@ using testing::ElementsAre;
 class ListingTest : public testing::Test {
  protected:
   void Make(const Names& names) {
-    for (const std::string& name : names) folder_.Write(name, "abc");
+    for (const std::string& name : names) temp.Write(name, "abc");
   }
 
   void Link(const std::string& name, const std::string& target) {
-    std::filesystem::create_symlink(target, folder_ / name);
+    std::filesystem::create_symlink(target, temp / name);
   }
 
   Result<Names> List(Names sources, const ListOptions& options = {}) {
-    for (std::string& source : sources) source = folder_ / source;
+    for (std::string& source : sources) source = temp / source;
     ARROW_ASSIGN_OR_RAISE(const auto files, ListSources(sources, options));
     Names names;
-    for (const SourceFile& file : files) names.push_back(file.path.substr((folder_ / "").size()));
+    for (const SourceFile& file : files) names.push_back(file.path.substr((temp / "").size()));
     return names;
   }
 
-  TempFolder folder_;
+  TempFolder temp;
 };
 
 TEST_F(ListingTest, ExpandsFilesFoldersAndGlobs) {
@@ -74,7 +74,7 @@ TEST_F(ListingTest, SubFoldersBesideFilesNeedADecision) {
 }
 
 TEST_F(ListingTest, NothingThere) {
-  std::filesystem::create_directory(folder_ / "empty");
+  std::filesystem::create_directory(temp / "empty");
   EXPECT_THAT(Must(List({"empty"})), ElementsAre());
   for (const char* source : {"gone.csv", "empty/*.csv", "gone/**"}) {
     EXPECT_THAT(List({source}), FailsWith(ErrorKind::kCouldNotRun, "[PATH_NOT_FOUND]"));
@@ -98,9 +98,9 @@ TEST_F(ListingTest, ResolvesLinksAndEndsTheirLoops) {
 }
 
 TEST_F(ListingTest, APipeStandsAlone) {
-  const std::string file = folder_.Write("a.csv", "abc");
-  ASSERT_EQ(mkfifo((folder_ / "pipe").c_str(), 0600), 0);
-  for (const std::string& source : Names{"-", "/dev/stdin", "/dev/fd/1", folder_ / "pipe"}) {
+  const std::string file = temp.Write("a.csv", "abc");
+  ASSERT_EQ(mkfifo((temp / "pipe").c_str(), 0600), 0);
+  for (const std::string& source : Names{"-", "/dev/stdin", "/dev/fd/1", temp / "pipe"}) {
     const SourceFile listed = Must(ListSources(Names{source}, {})).at(0);
     EXPECT_TRUE(listed.read_once);
     EXPECT_EQ(listed.path, source.ends_with("pipe") ? source : kStandardInput);
@@ -110,7 +110,7 @@ TEST_F(ListingTest, APipeStandsAlone) {
 }
 
 TEST_F(ListingTest, OnlyASettledFileHasAStamp) {
-  const SourceFile fresh = Must(ListSources(Names{folder_.Write("a.csv", "abc")}, {})).at(0);
+  const SourceFile fresh = Must(ListSources(Names{temp.Write("a.csv", "abc")}, {})).at(0);
   EXPECT_EQ(fresh.size, 3);
   EXPECT_EQ(fresh.stamp, "");
   const SourceFile old = Must(ListSources(Names{"/bin/sh"}, {})).at(0);
@@ -119,11 +119,11 @@ TEST_F(ListingTest, OnlyASettledFileHasAStamp) {
 
 TEST_F(ListingTest, FilePlumbing) {
   const std::string content(10'000, 'x');
-  EXPECT_EQ(Must(ReadWholeFile(folder_.Write("real/a", content))), content);
-  EXPECT_THAT(ReadWholeFile(folder_ / "real"), FailsWith(ErrorKind::kCouldNotRun, "Cannot read"));
+  EXPECT_EQ(Must(ReadWholeFile(temp.Write("real/a", content))), content);
+  EXPECT_THAT(ReadWholeFile(temp / "real"), FailsWith(ErrorKind::kCouldNotRun, "Cannot read"));
   Link("link", "real");
-  EXPECT_EQ(Must(AbsolutePath(folder_ / "link/new/./table//")), folder_ / "real/new/table");
-  EXPECT_EQ(Must(AbsolutePath(folder_ / "gone/../link")), folder_ / "real");
+  EXPECT_EQ(Must(AbsolutePath(temp / "link/new/./table//")), temp / "real/new/table");
+  EXPECT_EQ(Must(AbsolutePath(temp / "gone/../link")), temp / "real");
   EXPECT_EQ(Must(AbsolutePath("new")), std::filesystem::current_path() / "new");
   EXPECT_EQ(Must(AbsolutePath("/")), "/");
 }

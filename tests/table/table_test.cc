@@ -106,32 +106,33 @@ class TableTest : public testing::Test {
   void KillAtCommit(const std::string& delivery, bool committed) {
     const pid_t child = Spawn([&] {
       ArmFault(Fault::kDie, committed ? 1 : 0, "rename");
-      return Load(WriteTo(table_), delivery);
+      return Load(WriteTo(destination), delivery);
     });
     ASSERT_EQ(ExitStatusOf(child), kDiedStatus);
   }
 
-  TempFolder folder_;
-  const std::string table_ = folder_ / "t";
-  const std::string quarantine_ = folder_ / "t_quarantine";
+  TempFolder temp;
+  const std::string destination = temp / "t";
+  const std::string rejects = temp / "t_quarantine";
 };
 
 TEST_F(TableTest, AppendsThenOverwrites) {
-  for (const char* delivery : {"a", "b", "a"}) Must(Load(WriteTo(table_), delivery));
-  EXPECT_THAT(Rows(table_), ElementsAre("a1", "a2", "b1", "b2"));
-  EXPECT_THAT(Must(InspectTable(WriteTo(table_))), ElementsAre(HasSubstr("<a>"), HasSubstr("<b>")));
-  EXPECT_THAT(Must(InspectTable(WriteTo(table_, kOverwrite))), IsEmpty());
+  for (const char* delivery : {"a", "b", "a"}) Must(Load(WriteTo(destination), delivery));
+  EXPECT_THAT(Rows(destination), ElementsAre("a1", "a2", "b1", "b2"));
+  EXPECT_THAT(Must(InspectTable(WriteTo(destination))),
+              ElementsAre(HasSubstr("<a>"), HasSubstr("<b>")));
+  EXPECT_THAT(Must(InspectTable(WriteTo(destination, kOverwrite))), IsEmpty());
 
-  folder_.Write("t_quarantine/another-table.parquet", "other");
-  Must(Load(WriteTo(table_, kOverwrite), "c"));
-  EXPECT_THAT(Must(InspectTable(WriteTo(table_))), ElementsAre(HasSubstr("<c>")));
-  EXPECT_THAT(Tree(table_),
+  temp.Write("t_quarantine/another-table.parquet", "other");
+  Must(Load(WriteTo(destination, kOverwrite), "c"));
+  EXPECT_THAT(Must(InspectTable(WriteTo(destination))), ElementsAre(HasSubstr("<c>")));
+  EXPECT_THAT(Tree(destination),
               ElementsAre("_ingate", "_ingate/lock", "_ingate/runs", "_ingate/runs/00000001-r.json",
                           "_ingate/runs/00000002-r.json", "_ingate/runs/00000003-r.json",
                           "_ingate/staging", "day=all", "day=all/part-00000003-r-00000.parquet",
                           "day=c", "day=c/part-00000003-r-00001.parquet"));
-  EXPECT_THAT(Rows(quarantine_), ElementsAre("c", "other"));
-  EXPECT_THAT(Tree(quarantine_ + "/_ingate/superseded"),
+  EXPECT_THAT(Rows(rejects), ElementsAre("c", "other"));
+  EXPECT_THAT(Tree(rejects + "/_ingate/superseded"),
               ElementsAre("part-00000001-r-00000", "part-00000002-r-00000"));
 }
 
@@ -189,15 +190,15 @@ TEST_F(TableTest, EveryFaultLeavesOldOrNewAndTheNextRunConverges) {
 }
 
 TEST_F(TableTest, SyncsWhatEachStageReliesOnAndNoMore) {
-  Must(Load(WriteTo(table_), "a"));
+  Must(Load(WriteTo(destination), "a"));
   Status status;
-  LoadWithFault(WriteTo(table_), "b", Fault::kNone, 0, &status);
+  LoadWithFault(WriteTo(destination), "b", Fault::kNone, 0, &status);
   std::vector<std::multiset<std::string>> waves;
   bool in_wave = false;
   for (const std::string& step : StepsTaken()) {
     const bool is_sync = step.starts_with("fsync");
     if (is_sync && !in_wave) waves.emplace_back();
-    if (is_sync) waves.back().insert(step.substr(("fsync " + table_).size() - 1));
+    if (is_sync) waves.back().insert(step.substr(("fsync " + destination).size() - 1));
     in_wave = is_sync;
   }
   EXPECT_THAT(
@@ -208,9 +209,9 @@ TEST_F(TableTest, SyncsWhatEachStageReliesOnAndNoMore) {
                       "t_quarantine/_ingate/staging", "t_quarantine/_ingate/staging/00000002-r"),
           ElementsAre("t/_ingate/runs"), ElementsAre("t", "t/day=all", "t/day=b", "t_quarantine")));
 
-  LoadWithFault(WriteTo(folder_ / "new/t"), "a", Fault::kNone, 0, &status);
+  LoadWithFault(WriteTo(temp / "new/t"), "a", Fault::kNone, 0, &status);
   for (const char* parent : {"new", "new/t", "new/t/_ingate", "new/t_quarantine/_ingate"}) {
-    EXPECT_THAT(StepsTaken(), Contains("fsync " + folder_ / parent));
+    EXPECT_THAT(StepsTaken(), Contains("fsync " + temp / parent));
   }
 }
 
@@ -220,22 +221,22 @@ TEST_F(TableTest, RacingRunsLoadEachDeliveryOnce) {
   for (int i = 0; i < 6; ++i) {
     children.push_back(Spawn([&] {
       // Runs that record nothing remove the lock file under those that wait for it.
-      for (int n = 0; n < 5; ++n) ARROW_RETURN_NOT_OK(Transaction::Begin(WriteTo(table_)));
+      for (int n = 0; n < 5; ++n) ARROW_RETURN_NOT_OK(Transaction::Begin(WriteTo(destination)));
       for (int n = 0; n < 3; ++n) {
-        ARROW_RETURN_NOT_OK(Load(WriteTo(table_), std::string(1, "abc"[(i + n) % 3])));
+        ARROW_RETURN_NOT_OK(Load(WriteTo(destination), std::string(1, "abc"[(i + n) % 3])));
       }
       return Status::OK();
     }));
   }
   for (const pid_t child : children) EXPECT_EQ(ExitStatusOf(child), 0);
-  EXPECT_THAT(Rows(table_), ElementsAre("a1", "a2", "b1", "b2", "c1", "c2"));
-  EXPECT_THAT(Rows(quarantine_), ElementsAre("a", "b", "c"));
+  EXPECT_THAT(Rows(destination), ElementsAre("a1", "a2", "b1", "b2", "c1", "c2"));
+  EXPECT_THAT(Rows(rejects), ElementsAre("a", "b", "c"));
 }
 
 TEST_F(TableTest, AStopEndsAWaitOrForestallsACommit) {
   std::atomic<bool> stop = false;
   int waits = 0;
-  TableWrite write = WriteTo(table_);
+  TableWrite write = WriteTo(destination);
   write.stop = StopToken(&stop);
   write.on_wait = [&] { stop = ++waits > 0; };
   auto holder = Must(Transaction::Begin(write));
@@ -246,11 +247,11 @@ TEST_F(TableTest, AStopEndsAWaitOrForestallsACommit) {
   Must(holder->StageQuarantine());
   EXPECT_THAT(holder->Commit({{"0", "day=a"}}, {}, "{}"), FailsWith(ErrorKind::kInterrupted, ""));
   holder.reset();
-  EXPECT_THAT(Tree(folder_.path()), IsEmpty());
+  EXPECT_THAT(Tree(temp.path()), IsEmpty());
 }
 
 TEST_F(TableTest, ARecordAloneHoldsNoRows) {
-  TableWrite write = WriteTo(table_);
+  TableWrite write = WriteTo(destination);
   EXPECT_FALSE(Must(Transaction::Begin(write))->needs_a_file());
   write.partition_by = {};
   auto transaction = Must(Transaction::Begin(write));
@@ -259,10 +260,10 @@ TEST_F(TableTest, ARecordAloneHoldsNoRows) {
   EXPECT_THAT(Tree(Must(transaction->StageQuarantine())), IsEmpty());
   Must(transaction->RecordOnly("{\"path\": \"\\\\x\xff\"}"));
   transaction.reset();
-  EXPECT_EQ(ReadFile(table_ + "/_ingate/runs/00000001-r.json"),
+  EXPECT_EQ(ReadFile(destination + "/_ingate/runs/00000001-r.json"),
             "{\n  \"path\": \"\\\\x\\\\xFF\",\n  \"format_version\": 1\n}\n");
   EXPECT_THAT(Must(InspectTable(write)), IsEmpty());
-  EXPECT_FALSE(Exists(quarantine_));
+  EXPECT_FALSE(Exists(rejects));
 
   Must(Load(write, "a"));
   EXPECT_FALSE(Must(Transaction::Begin(write))->needs_a_file());
@@ -271,24 +272,24 @@ TEST_F(TableTest, ARecordAloneHoldsNoRows) {
 }
 
 TEST_F(TableTest, AnEmptiedTableStartsAgain) {
-  Must(Load(WriteTo(table_), "a"));
-  for (const char* partition : {"/day=all", "/day=a"}) fs::remove_all(table_ + partition);
-  EXPECT_THAT(Must(InspectTable(WriteTo(table_))), IsEmpty());
-  for (const char* delivery : {"b", "a"}) Must(Load(WriteTo(table_), delivery));
-  EXPECT_THAT(Rows(table_), ElementsAre("a1", "a2", "b1", "b2"));
-  EXPECT_THAT(Rows(quarantine_), ElementsAre("a", "b"));
+  Must(Load(WriteTo(destination), "a"));
+  for (const char* partition : {"/day=all", "/day=a"}) fs::remove_all(destination + partition);
+  EXPECT_THAT(Must(InspectTable(WriteTo(destination))), IsEmpty());
+  for (const char* delivery : {"b", "a"}) Must(Load(WriteTo(destination), delivery));
+  EXPECT_THAT(Rows(destination), ElementsAre("a1", "a2", "b1", "b2"));
+  EXPECT_THAT(Rows(rejects), ElementsAre("a", "b"));
 }
 
 TEST_F(TableTest, ACopyLeavesTheOriginalAlone) {
-  Must(Load(WriteTo(table_), "a"));
+  Must(Load(WriteTo(destination), "a"));
   for (const bool committed : {false, true}) {
-    Must(Transaction::Begin(WriteTo(table_)));
+    Must(Transaction::Begin(WriteTo(destination)));
     KillAtCommit("b", committed);
-    const Names before = Tree(quarantine_);
+    const Names before = Tree(rejects);
     const TempFolder other;
-    fs::copy(table_, other / "copy", fs::copy_options::recursive);
-    fs::copy(table_, other / "sharing", fs::copy_options::recursive);
-    fs::copy(quarantine_, other / "copy_quarantine", fs::copy_options::recursive);
+    fs::copy(destination, other / "copy", fs::copy_options::recursive);
+    fs::copy(destination, other / "sharing", fs::copy_options::recursive);
+    fs::copy(rejects, other / "copy_quarantine", fs::copy_options::recursive);
 
     Must(Transaction::Begin(WriteTo(other / "copy")));
     EXPECT_EQ(Rows(other / "copy_quarantine"), committed ? Names({"a", "b"}) : Names({"a"}));
@@ -296,27 +297,27 @@ TEST_F(TableTest, ACopyLeavesTheOriginalAlone) {
     EXPECT_THAT(Rows(other / "copy_quarantine"), ElementsAre("c"));
 
     TableWrite sharing = WriteTo(other / "sharing", kOverwrite);
-    sharing.quarantine = quarantine_;
+    sharing.quarantine = rejects;
     sharing.run_id = "s";
     Must(Must(Transaction::Begin(sharing))->Commit({}, {}, "{}"));
-    EXPECT_EQ(Tree(quarantine_), before);
+    EXPECT_EQ(Tree(rejects), before);
   }
 }
 
 TEST_F(TableTest, RecoveryFindsTheQuarantineThatTheRunUsed) {
-  Must(Load(WriteTo(table_), "a"));
+  Must(Load(WriteTo(destination), "a"));
   KillAtCommit("b", /*committed=*/true);
-  TableWrite write = WriteTo(table_);
-  write.quarantine = folder_ / "elsewhere";
-  fs::rename(quarantine_, folder_ / "unmounted");
+  TableWrite write = WriteTo(destination);
+  write.quarantine = temp / "elsewhere";
+  fs::rename(rejects, temp / "unmounted");
   EXPECT_THAT(Transaction::Begin(write), FailsWith(ErrorKind::kCouldNotRun, "Neither staged"));
-  fs::rename(folder_ / "unmounted", quarantine_);
+  fs::rename(temp / "unmounted", rejects);
   Must(Transaction::Begin(write));
-  EXPECT_THAT(Rows(quarantine_), ElementsAre("a", "b"));
+  EXPECT_THAT(Rows(rejects), ElementsAre("a", "b"));
 }
 
 TEST_F(TableTest, PathsNeedNotBeUtf8) {
-  const std::string table = folder_ / "caf\xe9";
+  const std::string table = temp / "caf\xe9";
   Must(Load(WriteTo(table), "\xff"));
   Must(Load(WriteTo(table, kOverwrite), "b"));
   EXPECT_THAT(Rows(table), ElementsAre("b1", "b2"));
@@ -324,76 +325,76 @@ TEST_F(TableTest, PathsNeedNotBeUtf8) {
 }
 
 TEST_F(TableTest, RefusesRecordsThatItCannotTrust) {
-  Must(Load(WriteTo(table_), "a"));
-  std::string escaping = ReadFile(table_ + "/_ingate/runs/00000001-r.json");
+  Must(Load(WriteTo(destination), "a"));
+  std::string escaping = ReadFile(destination + "/_ingate/runs/00000001-r.json");
   escaping.insert(escaping.find("day=all"), "../");
   for (const auto& [record, text] : std::vector<std::pair<std::string, std::string>>{
            {R"({"format_version": 2})", "00000002-x.json has format_version 2"},
            {R"({"format_version": 1, "commit": {}})", "00000002-x.json is damaged"},
            {"", "00000002-x.json is damaged"},
            {escaping, "not a path within"}}) {
-    folder_.Write("t/_ingate/runs/00000002-x.json", record);
-    EXPECT_THAT(Transaction::Begin(WriteTo(table_)), FailsWith(ErrorKind::kCouldNotRun, text));
+    temp.Write("t/_ingate/runs/00000002-x.json", record);
+    EXPECT_THAT(Transaction::Begin(WriteTo(destination)), FailsWith(ErrorKind::kCouldNotRun, text));
   }
 }
 
 class RefusalTest : public TableTest {
  protected:
   void ExpectRefused(const TableWrite& write, const std::string& text) {
-    const Names before = Tree(folder_.path());
+    const Names before = Tree(temp.path());
     EXPECT_THAT(InspectTable(write), FailsWith(ErrorKind::kUsage, text));
     EXPECT_THAT(Transaction::Begin(write), FailsWith(ErrorKind::kUsage, text));
-    EXPECT_EQ(Tree(folder_.path()), before);
+    EXPECT_EQ(Tree(temp.path()), before);
   }
 
   TableWrite WithSchema(const char* ddl) {
-    TableWrite write = WriteTo(table_);
+    TableWrite write = WriteTo(destination);
     write.schema = Must(ParseSchema(ddl));
     return write;
   }
 };
 
 TEST_F(RefusalTest, Places) {
-  for (const std::string& quarantine : {table_ + "/", table_ + "/bad", folder_.path()}) {
-    TableWrite write = WriteTo(table_);
+  for (const std::string& quarantine : {destination + "/", destination + "/bad", temp.path()}) {
+    TableWrite write = WriteTo(destination);
     write.quarantine = quarantine;
     ExpectRefused(write, "same folder or nested");
   }
   ExpectRefused(WriteTo("s3://bucket/t"), "is a URL");
-  ExpectRefused(WriteTo(folder_.Write("file", "")), "is a file");
-  folder_.Write("delta/_delta_log/0.json", "");
-  ExpectRefused(WriteTo(folder_ / "delta"), "is a Delta table");
-  folder_.Write("iceberg/metadata/v1.metadata.json", "");
-  ExpectRefused(WriteTo(folder_ / "iceberg"), "is an Iceberg table");
+  ExpectRefused(WriteTo(temp.Write("file", "")), "is a file");
+  temp.Write("delta/_delta_log/0.json", "");
+  ExpectRefused(WriteTo(temp / "delta"), "is a Delta table");
+  temp.Write("iceberg/metadata/v1.metadata.json", "");
+  ExpectRefused(WriteTo(temp / "iceberg"), "is an Iceberg table");
 }
 
 TEST_F(RefusalTest, OverwritesOfWhatIsNotATable) {
-  Must(Load(WriteTo(table_), "a"));
-  TableWrite write = WriteTo(table_, kOverwrite);
-  write.source_paths = {folder_.Write("t/_in/a.csv", "")};
+  Must(Load(WriteTo(destination), "a"));
+  TableWrite write = WriteTo(destination, kOverwrite);
+  write.source_paths = {temp.Write("t/_in/a.csv", "")};
   ExpectRefused(write, "a.csv, which is a source");
-  folder_.Write("t/day=a/notes.txt", "");
-  ExpectRefused(WriteTo(table_, kOverwrite), "day=a/notes.txt, which is not a Parquet file");
-  folder_.Write("lake/orders/a.parquet", "");
-  ExpectRefused(WriteTo(folder_ / "lake", kOverwrite), "is not one table");
+  temp.Write("t/day=a/notes.txt", "");
+  ExpectRefused(WriteTo(destination, kOverwrite), "day=a/notes.txt, which is not a Parquet file");
+  temp.Write("lake/orders/a.parquet", "");
+  ExpectRefused(WriteTo(temp / "lake", kOverwrite), "is not one table");
 }
 
 TEST_F(RefusalTest, AppendsOfAnotherShape) {
-  Must(Load(WriteTo(table_), "a"));
+  Must(Load(WriteTo(destination), "a"));
   Must(InspectTable(WithSchema("id INT, name STRING NOT NULL, day STRING")));
   ExpectRefused(WithSchema("id BIGINT, note STRING, day STRING"),
                 R"("id" is INT in the table and BIGINT in this run, "note" is not in the table, )"
                 R"("name" is only in the table)");
   ExpectRefused(WithSchema("name STRING, id INT, day STRING"), R"(column 1 is "id" in the table)");
-  TableWrite write = WriteTo(table_);
+  TableWrite write = WriteTo(destination);
   write.partition_by = {};
   ExpectRefused(write, "the table is partitioned by day, and this run is not partitioned");
 }
 
 TEST_F(RefusalTest, AppendsToAnotherProgramsFolder) {
-  const std::string file = folder_.Write("t/d%61y=1/0.parquet", "not Parquet");
-  folder_.Write("t/d%61y=1/.0.parquet.crc", "");
-  ExpectRefused(WriteTo(table_), "cannot be read as Parquet");
+  const std::string file = temp.Write("t/d%61y=1/0.parquet", "not Parquet");
+  temp.Write("t/d%61y=1/.0.parquet.crc", "");
+  ExpectRefused(WriteTo(destination), "cannot be read as Parquet");
 
   using parquet::schema::GroupNode;
   const auto root = GroupNode::Make("schema", parquet::Repetition::REQUIRED,
@@ -401,10 +402,10 @@ TEST_F(RefusalTest, AppendsToAnotherProgramsFolder) {
   parquet::ParquetFileWriter::Open(Must(arrow::io::FileOutputStream::Open(file)),
                                    std::static_pointer_cast<GroupNode>(root))
       ->Close();
-  ExpectRefused(WriteTo(table_), R"("at" is only in the table)");
+  ExpectRefused(WriteTo(destination), R"("at" is only in the table)");
   Must(InspectTable(WithSchema("id INT, day DATE, at TIMESTAMP")));
 
-  Must(Load(WriteTo(table_, kOverwrite), "a"));
+  Must(Load(WriteTo(destination, kOverwrite), "a"));
   EXPECT_FALSE(Exists(ParentOf(file)));
 }
 

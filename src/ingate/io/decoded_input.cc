@@ -77,32 +77,27 @@ class Follower {
   /// Moves to `target`, or close to it if that is inside a character.
   virtual Status MoveTo(int64_t target) = 0;
 
-  int64_t text_offset() const { return text_offset_; }
-  int64_t original_offset() const { return original_offset_; }
-
- protected:
-  int64_t text_offset_ = 0;
-  int64_t original_offset_ = 0;
-  Scratch<char> scratch_;
+  int64_t text_offset = 0;
+  int64_t original_offset = 0;
 };
 
 /// Where characters have a fixed width, counting those of the text is enough.
 class CountingFollower final : public Follower {
  public:
   CountingFollower(Spool* text, size_t width, size_t mark_bytes) : text_(text), width_(width) {
-    original_offset_ = static_cast<int64_t>(mark_bytes);
+    original_offset = static_cast<int64_t>(mark_bytes);
   }
 
   Status MoveTo(int64_t target) override {
-    while (text_offset_ < target) {
-      const size_t size = std::min<size_t>(target - text_offset_, kWindowBytes);
+    while (text_offset < target) {
+      const size_t size = std::min<size_t>(target - text_offset, kWindowBytes);
       const std::span<char> text(scratch_.Extend(size), size);
-      ARROW_RETURN_NOT_OK(text_->ReadAt(text_offset_, text));
+      ARROW_RETURN_NOT_OK(text_->ReadAt(text_offset, text));
       size_t units = Count(text, [](uint8_t byte) { return (byte & 0xc0) != 0x80; });
       // In UTF-16, a character with four bytes in UTF-8 is a surrogate pair.
       if (width_ == 2) units += Count(text, [](uint8_t byte) { return (byte & 0xf8) == 0xf0; });
-      original_offset_ += static_cast<int64_t>(units * width_);
-      text_offset_ += std::ssize(text);
+      original_offset += static_cast<int64_t>(units * width_);
+      text_offset += std::ssize(text);
     }
     return Status::OK();
   }
@@ -123,6 +118,7 @@ class CountingFollower final : public Follower {
 
   Spool* text_;
   size_t width_;
+  Scratch<char> scratch_;
 };
 
 /// Decodes the original a second time, with just the room that takes it to the target.
@@ -136,13 +132,13 @@ class DecodingFollower final : public Follower {
     // holds back. So it is offered too little to reach the target, and at last single bytes.
     constexpr size_t kMostGrowth = 16;
     size_t extra = 1;
-    while (text_offset_ < target && extra <= Stream::kLeastRoom) {
+    while (text_offset < target && extra <= Stream::kLeastRoom) {
       ARROW_RETURN_NOT_OK(window_.Fill());
-      const size_t room = std::min<size_t>(target - text_offset_, kWindowBytes);
+      const size_t room = std::min<size_t>(target - text_offset, kWindowBytes);
       const auto step = window_.Decode(decoder_.get(), (room / kMostGrowth) + extra,
                                        {scratch_.Extend(room), room});
-      text_offset_ += static_cast<int64_t>(step.written);
-      original_offset_ = window_.offset();
+      text_offset += static_cast<int64_t>(step.written);
+      original_offset = window_.offset();
       if (step.full) break;
       extra = step.read > 0 ? 1 : extra + 1;
     }
@@ -152,6 +148,7 @@ class DecodingFollower final : public Follower {
  private:
   Window window_;
   std::unique_ptr<Decoder> decoder_;
+  Scratch<char> scratch_;
 };
 
 class DecodedInput final : public Input {
@@ -187,7 +184,7 @@ class DecodedInput final : public Input {
     offset = std::min(offset, text_.pulled());
     ARROW_RETURN_NOT_OK(follower_->MoveTo(offset));
     text_.Release(offset);
-    return original_->Release(follower_->original_offset());
+    return original_->Release(follower_->original_offset);
   }
 
   Result<Original> Undecode(int64_t begin, int64_t end) override {
@@ -208,7 +205,7 @@ class DecodedInput final : public Input {
  private:
   Result<int64_t> Locate(int64_t offset) {
     ARROW_RETURN_NOT_OK(follower_->MoveTo(std::min(offset, text_.pulled())));
-    if (follower_->text_offset() == offset) return follower_->original_offset();
+    if (follower_->text_offset == offset) return follower_->original_offset;
     ARROW_RETURN_NOT_OK(CheckUnchanged());
     return CouldNotRun("INTERNAL_ERROR", "A record's original bytes were asked for out of order.");
   }

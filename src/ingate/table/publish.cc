@@ -123,7 +123,7 @@ Status NotePlaces(const Places& now, const std::string& run) {
 
 Status Publish(const Places& now, const RunLog& log, const std::string& run,
                const TableCommit& commit) {
-  const Status status = RollForward(now, log, run, commit);
+  Status status = RollForward(now, log, run, commit);
   if (status.ok()) return status;
   return CouldNotRun("COMMITTED_NOT_PUBLISHED",
                      fmt::format("Run {} is committed, but readers may not see all of it yet. The "

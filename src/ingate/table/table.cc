@@ -102,7 +102,7 @@ class FolderTransaction final : public Transaction {
     ARROW_RETURN_NOT_OK(write_.stop.Check());
 
     // The commit point. A network file system can report a failure of a move that it made.
-    const Status moved = MoveRecord();
+    Status moved = MoveRecord();
     if (!moved.ok() && !Exists(RecordFile(places_.table, run_))) return moved;
     recorded_ = committed_ = true;
     return Publish(places_, log_, run_, commit);
