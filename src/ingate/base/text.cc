@@ -65,10 +65,16 @@ bool AsciiEqualsIgnoreCase(std::string_view a, std::string_view b) {
 }
 
 std::string_view Trim(std::string_view text) {
-  constexpr std::string_view kSpaces = " \t\r\n";
-  const size_t first = text.find_first_not_of(kSpaces);
-  if (first == std::string_view::npos) return text.substr(text.size());
-  return text.substr(first, text.find_last_not_of(kSpaces) - first + 1);
+  while (!text.empty() && IsSpace(text.front())) text.remove_prefix(1);
+  while (!text.empty() && IsSpace(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string_view FirstBytes(std::string_view text, size_t max_bytes) {
+  if (text.size() <= max_bytes) return text;
+  size_t size = max_bytes;
+  while (size > 0 && max_bytes - size < 3 && (text[size] & 0xC0) == 0x80) --size;
+  return text.substr(0, size);
 }
 
 std::string FoldCase(std::string_view text) {
@@ -80,6 +86,23 @@ std::string FoldCase(std::string_view text) {
   const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(folded, &std::free);
   if (length < 0) return std::string(text);
   return {reinterpret_cast<const char*>(folded), static_cast<size_t>(length)};
+}
+
+std::string NameKey(std::string_view name) {
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  std::string folded = FoldCase(name);
+  for (size_t at = 0; (at = folded.find(kNoBreakSpace, at)) != std::string::npos;) {
+    folded.replace(at, kNoBreakSpace.size(), 1, ' ');
+  }
+  std::string key;
+  for (const char c : Trim(folded)) {
+    if (c != '_' && !IsSpace(c)) {
+      key += c;
+    } else if (!key.ends_with('_')) {
+      key += '_';
+    }
+  }
+  return key;
 }
 
 std::string DidYouMean(std::string_view typed, std::span<const std::string_view> names) {
@@ -109,6 +132,31 @@ void AppendAsUtf8(std::string_view bytes, std::string* out) {
     valid = 0;
   }
   out->append(bytes);
+}
+
+std::string AsUtf8(std::string_view bytes) {
+  std::string text;
+  AppendAsUtf8(bytes, &text);
+  return text;
+}
+
+void AppendJsonString(std::string_view text, std::string* out) {
+  const auto needs_escape = [](unsigned char c) { return c < ' ' || c == '"' || c == '\\'; };
+  *out += '"';
+  for (;;) {
+    const auto* special = std::ranges::find_if(text, needs_escape);
+    out->append(text.begin(), special);
+    if (special == text.end()) break;
+    if (*special == '"' || *special == '\\') {
+      *out += {'\\', *special};
+    } else if (*special == '\n') {
+      *out += "\\n";
+    } else {
+      fmt::format_to(std::back_inserter(*out), "\\u{:04x}", static_cast<int>(*special));
+    }
+    text = {special + 1, text.end()};
+  }
+  *out += '"';
 }
 
 std::string Printable(std::string_view text, size_t max_characters) {

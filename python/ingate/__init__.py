@@ -1,0 +1,16 @@
+"""An ingestion gate: good records go to a Parquet table, and bad ones to a quarantine."""
+
+try:
+    from ingate import _native
+except ImportError as error:
+    raise ImportError(
+        f"ingate could not load its native code: {error}. It needs the series of pyarrow that it "
+        "was built with, in the same environment; `pip check` shows a mismatch."
+    ) from error
+
+from ingate._gate import check, load
+from ingate._result import RunResult
+from ingate.errors import DeliveryRefused, IngateError, UsageError
+
+__all__ = ["DeliveryRefused", "IngateError", "RunResult", "UsageError", "check", "load"]
+__version__ = _native.version()

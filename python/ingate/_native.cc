@@ -1,0 +1,83 @@
+// The bridge from Python to the library. Results cross as JSON.
+#include <atomic>
+#include <chrono>
+#include <future>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include "ingate/api/ingate.h"
+#include "ingate/base/text.h"
+
+namespace ingate {
+namespace {
+
+namespace nb = nanobind;
+
+// Paths and settings cross as bytes, since a path need not be UTF-8.
+std::string FromBytes(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+
+// The run has a thread of its own, so that this one can answer Ctrl-C.
+Result<RunResult> RunInterruptibly(LoadOptions options, bool dry_run) {
+  constexpr auto kPoll = std::chrono::milliseconds(25);
+  std::atomic<bool> stop = false;
+  options.stop = &stop;
+  auto run = std::async(std::launch::async, dry_run ? Check : Load, std::cref(options));
+  const auto finished = [&] {
+    const nb::gil_scoped_release release;
+    return run.wait_for(kPoll) == std::future_status::ready;
+  };
+  while (!finished()) {
+    if (!stop && PyErr_CheckSignals() != 0) stop = true;
+  }
+  if (stop) throw nb::python_error();
+  return run.get();
+}
+
+// The error's kind and message, then the result's JSON and summary.
+using Outcome = std::tuple<std::optional<ErrorKind>, std::string, std::string, std::string>;
+
+Outcome RunGateFromPython(const std::vector<nb::bytes>& sources, const nb::bytes& contract,
+                          const std::vector<std::pair<std::string, nb::bytes>>& settings,
+                          OptionList reader_options, std::vector<std::string> partition_by,
+                          bool dry_run) {
+  LoadOptions options{.contract = FromBytes(contract),
+                      .options = std::move(reader_options),
+                      .partition_by = std::move(partition_by)};
+  for (const nb::bytes& source : sources) options.sources.push_back(FromBytes(source));
+  Status status;
+  for (const auto& [name, value] : settings) {
+    status &= SetLoadOption(name, FromBytes(value), &options);
+  }
+  const Result<RunResult> outcome =
+      status.ok() ? RunInterruptibly(std::move(options), dry_run) : status;
+  const RunResult* result = outcome.ok() ? &*outcome : RefusedRun(outcome.status());
+  return {outcome.ok() ? std::nullopt : std::optional(KindOf(outcome.status())),
+          AsUtf8(outcome.status().message()), result != nullptr ? ToJson(*result) : "",
+          result != nullptr ? Summarize(*result) : ""};
+}
+
+}  // namespace
+}  // namespace ingate
+
+NB_MODULE(_native, module) {
+  using ingate::ErrorKind;
+  nanobind::enum_<ErrorKind>(module, "ErrorKind")
+      .value("COULD_NOT_RUN", ErrorKind::kCouldNotRun)
+      .value("USAGE", ErrorKind::kUsage)
+      .value("REFUSED", ErrorKind::kRefused)
+      .value("UNREADABLE", ErrorKind::kUnreadable)
+      .value("INTERRUPTED", ErrorKind::kInterrupted);
+  module.def("run_gate", ingate::RunGateFromPython);
+  module.def("version", ingate::Version);
+}

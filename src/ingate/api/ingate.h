@@ -1,0 +1,34 @@
+// The ingate library.
+//
+//   ingate::LoadOptions options;
+//   options.sources = {"orders.csv"};
+//   options.schema = "order_id STRING NOT NULL, qty INT";
+//   options.to = "lake/orders";
+//   ARROW_ASSIGN_OR_RAISE(const ingate::RunResult result, ingate::Load(options));
+//   std::cout << ingate::Summarize(result);
+//
+// Nothing throws. KindOf says whose move it is after an error, and RefusedRun gives the counts and
+// sample rejects of a refusal.
+#pragma once
+
+#include <string_view>
+
+#include "ingate/base/error.h"
+#include "ingate/gate/gate.h"
+#include "ingate/gate/load_options.h"
+#include "ingate/gate/run_result.h"
+#include "ingate/report/progress_bar.h"
+#include "ingate/report/summary.h"
+
+namespace ingate {
+
+/// Checks the sources against the contract. Good records go to the table, and bad ones to the
+/// quarantine. Several threads may load at once; loads into one table take turns.
+Result<RunResult> Load(const LoadOptions& options);
+
+/// Gives the verdict and the counts of Load, and writes nothing.
+Result<RunResult> Check(const LoadOptions& options);
+
+std::string_view Version();
+
+}  // namespace ingate

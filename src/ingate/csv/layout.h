@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ingate/csv/dialect.h"
+#include "ingate/record/read_options.h"
+#include "ingate/record/value_parser.h"
+
+namespace ingate::csv {
+
+/// Where one field of each record goes.
+struct Binding {
+  size_t field;
+  int32_t column;
+  bool required;
+  ValueParser parser;
+};
+
+struct RescuedField {
+  size_t field;
+  /// Its key in the JSON object.
+  std::string name;
+};
+
+/// All that the parser needs to know of one file.
+struct Layout {
+  Dialect dialect;
+  /// How many fields each record has.
+  size_t fields = 0;
+  /// How many of the last ones only come from a separator that ends the line, and must be empty.
+  size_t trailing_fields = 0;
+  std::vector<Binding> bindings;
+  std::vector<RescuedField> rescued;
+  /// The names in the header, so that it is known if it comes again. Empty without one.
+  std::vector<std::string> header;
+  NullWords null_words;
+  /// What "" stands for.
+  std::optional<std::string> empty_value;
+  int64_t max_record_bytes = ReadOptions::kDefaultMaxRecordBytes;
+  /// Cleared by the tests that compare with the scalar reference.
+  bool simd = true;
+};
+
+}  // namespace ingate::csv

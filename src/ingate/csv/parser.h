@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "ingate/base/bytes.h"
+#include "ingate/csv/column_reader.h"
+#include "ingate/csv/header_matcher.h"
+#include "ingate/csv/layout.h"
+#include "ingate/csv/tokenizer.h"
+#include "ingate/record/text_format.h"
+
+namespace ingate::csv {
+
+/// Turns a block of CSV into rows, faults and skipped lines.
+class Parser : public BlockParser {
+ public:
+  /// `layout` outlives the parser.
+  explicit Parser(const Layout& layout);
+
+  void Parse(const TextBlock& block, ParsedBlock* out) override;
+
+ private:
+  void SortOutRecords(ParsedBlock* out);
+  /// Returns whether the record is a row after all.
+  bool TakeUnusualRecord(const Record& record, ParsedBlock* out);
+  void AddQuoteFault(const Record& record, ParsedBlock* out) const;
+  bool AllEmpty(const Record& record, size_t first_field);
+  void ReadColumns(ParsedBlock* out);
+  void Rescue(size_t row, ParsedBlock* out);
+  void FindInvalidBytes(ParsedBlock* out);
+  Record RecordOfRow(size_t row, const ParsedBlock& block) const;
+  int32_t ColumnOf(size_t field) const;
+
+  const Layout& layout_;
+  Tokenizer tokenizer_;
+  HeaderMatcher header_;
+  std::vector<ColumnReader> readers_;
+  std::vector<int32_t> columns_by_field_;
+  /// Such as `"shelf":`, for each rescued field.
+  std::vector<std::string> rescue_keys_;
+  /// For each row.
+  Scratch<uint32_t> first_fields_;
+  std::string buffer_;
+  std::string json_;
+};
+
+}  // namespace ingate::csv

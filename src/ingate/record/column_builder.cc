@@ -1,0 +1,137 @@
+#include "ingate/record/column_builder.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include <arrow/array/data.h>
+#include <arrow/buffer.h>
+#include <arrow/type.h>
+#include <arrow/util/bit_util.h>
+
+namespace ingate {
+namespace {
+
+size_t WidthOf(const arrow::DataType& type) {
+  return type.id() == arrow::Type::BOOL ? sizeof(bool) : std::max(type.byte_width(), 0);
+}
+
+template <typename T>
+Result<T*> AddBuffer(size_t count, arrow::ArrayData* out) {
+  ARROW_ASSIGN_OR_RAISE(auto buffer,
+                        arrow::AllocateBuffer(static_cast<int64_t>(count * sizeof(T))));
+  return out->buffers.emplace_back(std::move(buffer))->mutable_data_as<T>();
+}
+
+}  // namespace
+
+ColumnBuilder::ColumnBuilder(std::shared_ptr<arrow::DataType> type)
+    : type_(std::move(type)), width_(WidthOf(*type_)) {
+  bytes_.Reserve(0);
+  offsets_.Append(0);
+}
+
+void ColumnBuilder::Clear() {
+  bytes_.Clear();
+  offsets_.Resize(1);
+  nulls_.Clear();
+}
+
+void ColumnBuilder::AddNull() {
+  MarkNull(size());
+  if (width_ > 0) {
+    std::memset(AddValues<char>(width_), 0, width_);
+  } else {
+    EndText();
+  }
+}
+
+Result<std::shared_ptr<arrow::ArrayData>> ColumnBuilder::Finish() const {
+  const RowRange all{0, static_cast<uint32_t>(size())};
+  return Finish({&all, 1});
+}
+
+Result<std::shared_ptr<arrow::ArrayData>> ColumnBuilder::Finish(
+    std::span<const RowRange> rows) const {
+  int64_t length = 0;
+  for (const auto [begin, end] : rows) length += end - begin;
+  auto out = arrow::ArrayData::Make(type_, length);
+  out->buffers.reserve(3);
+  ARROW_RETURN_NOT_OK(CopyValidity(rows, out.get()));
+  if (type_->id() == arrow::Type::BOOL) {
+    ARROW_RETURN_NOT_OK(CopyBooleans(rows, out.get()));
+  } else {
+    ARROW_RETURN_NOT_OK(width_ > 0 ? CopyValues(rows, out.get()) : CopyText(rows, out.get()));
+  }
+  return out;
+}
+
+Status ColumnBuilder::CopyValidity(std::span<const RowRange> rows, arrow::ArrayData* out) const {
+  uint8_t* bits = nullptr;
+  int64_t null_count = 0;
+  size_t next = 0;
+  uint32_t kept = 0;
+  for (const auto [begin, end] : rows) {
+    for (; next < nulls_.size() && nulls_[next] < end; ++next) {
+      if (nulls_[next] < begin) continue;
+      if (bits == nullptr) {
+        const size_t size = arrow::bit_util::BytesForBits(out->length);
+        ARROW_ASSIGN_OR_RAISE(bits, AddBuffer<uint8_t>(size, out));
+        std::memset(bits, 0xFF, size);
+      }
+      arrow::bit_util::ClearBit(bits, kept + nulls_[next] - begin);
+      ++null_count;
+    }
+    kept += end - begin;
+  }
+  out->buffers.resize(1);
+  out->null_count = null_count;
+  return Status::OK();
+}
+
+Status ColumnBuilder::CopyBooleans(std::span<const RowRange> rows, arrow::ArrayData* out) const {
+  // Multiplying gathers the low bit of each of eight bytes in the top byte.
+  constexpr uint64_t kGatherBits = 0x0102040810204080;
+  const size_t size = arrow::bit_util::BytesForBits(out->length) + sizeof(uint16_t);
+  ARROW_ASSIGN_OR_RAISE(uint8_t* bits, AddBuffer<uint8_t>(size, out));
+  std::memset(bits, 0, size);
+  size_t at = 0;
+  for (const auto [begin, end] : rows) {
+    for (size_t row = begin; row < end; row += 8) {
+      const size_t count = std::min<size_t>(8, end - row);
+      const uint64_t values = LoadUnaligned<uint64_t>(&bytes_[row]) << (64 - (8 * count));
+      const uint64_t packed = (values * kGatherBits) >> (64 - count) << (at % 8);
+      bits[at / 8] |= packed;
+      bits[(at / 8) + 1] = packed >> 8;
+      at += count;
+    }
+  }
+  return Status::OK();
+}
+
+Status ColumnBuilder::CopyValues(std::span<const RowRange> rows, arrow::ArrayData* out) const {
+  ARROW_ASSIGN_OR_RAISE(char* to, AddBuffer<char>(out->length * width_, out));
+  for (const auto [begin, end] : rows) {
+    to = std::copy_n(&bytes_[begin * width_], (end - begin) * width_, to);
+  }
+  return Status::OK();
+}
+
+Status ColumnBuilder::CopyText(std::span<const RowRange> rows, arrow::ArrayData* out) const {
+  size_t size = 0;
+  for (const auto [begin, end] : rows) size += offsets_[end] - offsets_[begin];
+  ARROW_ASSIGN_OR_RAISE(int32_t* offsets, AddBuffer<int32_t>(out->length + 1, out));
+  ARROW_ASSIGN_OR_RAISE(char* text, AddBuffer<char>(size, out));
+  int32_t written = 0;
+  *offsets++ = 0;
+  for (const auto [begin, end] : rows) {
+    const int32_t shift = offsets_[begin] - written;
+    offsets = std::transform(&offsets_[begin + 1], &offsets_[end + 1], offsets,
+                             [shift](int32_t offset) { return offset - shift; });
+    std::memcpy(text + written, &bytes_[offsets_[begin]], offsets_[end] - offsets_[begin]);
+    written = offsets_[end] - shift;
+  }
+  return Status::OK();
+}
+
+}  // namespace ingate

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include <arrow/type_fwd.h>
+
+#include "ingate/base/bytes.h"
+#include "ingate/base/error.h"
+
+namespace ingate {
+
+struct RowRange {
+  uint32_t begin;
+  uint32_t end;
+};
+
+/// One column of one block. Its memory is reused from block to block, so it stays in the core's
+/// cache; only the rows that are kept are copied out.
+class ColumnBuilder {
+ public:
+  explicit ColumnBuilder(std::shared_ptr<arrow::DataType> type);
+
+  const std::shared_ptr<arrow::DataType>& type() const { return type_; }
+  size_t size() const { return width_ > 0 ? bytes_.size() / width_ : offsets_.size() - 1; }
+  void Clear();
+
+  /// Adds `count` unset rows to a fixed-width column. A BOOLEAN takes a bool.
+  template <typename T>
+  T* AddValues(size_t count) {
+    T* values = reinterpret_cast<T*>(bytes_.Extend(count * sizeof(T)));
+    bytes_.Resize(bytes_.size() + (count * sizeof(T)));
+    return values;
+  }
+
+  /// Null rows hold zero.
+  template <typename T>
+  std::span<const T> values() const {
+    return {reinterpret_cast<const T*>(bytes_.data()), bytes_.size() / sizeof(T)};
+  }
+
+  /// A text column is written in place: add to text(), then end the row.
+  Scratch<char>& text() { return bytes_; }
+  void EndText() { offsets_.Append(static_cast<int32_t>(bytes_.size())); }
+
+  /// Adds `count` rows to a text column; the caller sets where in text() each one ends.
+  int32_t* AddTextEnds(size_t count) {
+    offsets_.Resize(offsets_.size() + count);
+    return offsets_.data() + offsets_.size() - count;
+  }
+
+  void AddText(std::string_view text) {
+    bytes_.Append(text.data(), text.size());
+    EndText();
+  }
+
+  std::string_view TextAt(size_t row) const {
+    return {bytes_.data() + offsets_[row], bytes_.data() + offsets_[row + 1]};
+  }
+
+  /// Rows are marked in ascending order.
+  void MarkNull(size_t row) { nulls_.Append(static_cast<uint32_t>(row)); }
+  std::span<const uint32_t> nulls() const { return nulls_.span(); }
+
+  void AddNull();
+
+  /// Copies out these rows, which are in ascending order.
+  Result<std::shared_ptr<arrow::ArrayData>> Finish(std::span<const RowRange> rows) const;
+
+  /// Copies out every row.
+  Result<std::shared_ptr<arrow::ArrayData>> Finish() const;
+
+ private:
+  Status CopyValidity(std::span<const RowRange> rows, arrow::ArrayData* out) const;
+  Status CopyBooleans(std::span<const RowRange> rows, arrow::ArrayData* out) const;
+  Status CopyValues(std::span<const RowRange> rows, arrow::ArrayData* out) const;
+  Status CopyText(std::span<const RowRange> rows, arrow::ArrayData* out) const;
+
+  std::shared_ptr<arrow::DataType> type_;
+  size_t width_;  // 0 for text
+  Scratch<char> bytes_;
+  Scratch<int32_t> offsets_;
+  Scratch<uint32_t> nulls_;
+};
+
+}  // namespace ingate

@@ -1,0 +1,87 @@
+// What is wrong with a record. A parser notes a fault and goes on; policy is applied above it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace ingate {
+
+/// Where a record lies in its block.
+struct RecordSpan {
+  uint32_t begin;
+  /// The line end is not part of the record.
+  uint32_t end;
+  /// The line ends in the block before the record.
+  uint32_t line;
+};
+
+/// The first causes explain the later ones, so a record's faults are listed in this order.
+enum class Cause : uint8_t {
+  kTooLarge,
+  kEncoding,
+  kUnclosedQuote,
+  kTextAfterQuote,
+  kFieldCount,
+  kTotalRow,
+  // Faults of one value, which are listed by column.
+  kSpelling,
+  kRange,
+  kScale,
+  kNull,
+};
+
+/// The stable name under which a record with this fault is counted and quarantined.
+constexpr std::string_view ReasonName(Cause cause) {
+  switch (cause) {
+    case Cause::kTooLarge:
+      return "too_large";
+    case Cause::kEncoding:
+      return "encoding";
+    case Cause::kUnclosedQuote:
+    case Cause::kTextAfterQuote:
+      return "quote";
+    case Cause::kFieldCount:
+      return "field_count";
+    case Cause::kTotalRow:
+      return "syntax";
+    case Cause::kNull:
+      return "null";
+    case Cause::kSpelling:
+    case Cause::kRange:
+    case Cause::kScale:
+      break;
+  }
+  return "type";
+}
+
+struct Fault {
+  static constexpr uint32_t kNoRow = UINT32_MAX;
+  static constexpr int32_t kNoColumn = -1;
+
+  RecordSpan record{};
+  /// kNoRow if the record could not be split into values.
+  uint32_t row = kNoRow;
+  int32_t column = kNoColumn;
+  Cause cause{};
+  /// The offending value, in ParsedBlock::fault_text.
+  uint32_t value_begin = 0;
+  uint32_t value_size = 0;
+  /// Fields for kFieldCount, bytes for kTooLarge.
+  int64_t found = 0;
+  int64_t expected = 0;
+};
+
+/// Calls `visit` with all the faults of each record. `faults` are in file order.
+template <typename Visit>
+void ForEachBadRecord(std::span<const Fault> faults, const Visit& visit) {
+  while (!faults.empty()) {
+    size_t count = 1;
+    while (count < faults.size() && faults[count].record.begin == faults[0].record.begin) ++count;
+    visit(faults.first(count));
+    faults = faults.subspan(count);
+  }
+}
+
+}  // namespace ingate

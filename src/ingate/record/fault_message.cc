@@ -1,0 +1,84 @@
+#include "ingate/record/fault_message.h"
+
+#include <initializer_list>
+#include <string_view>
+
+#include <arrow/type.h>
+#include <arrow/type_traits.h>
+#include <fmt/core.h>
+
+#include "ingate/base/text.h"
+#include "ingate/schema/schema.h"
+
+namespace ingate {
+namespace {
+
+void Add(std::string* out, std::initializer_list<std::string_view> parts) {
+  for (const std::string_view part : parts) *out += part;
+}
+
+std::string HowWritten(const arrow::DataType& type, const Spelling& spelling) {
+  if (spelling.pattern) return " written " + Printable(spelling.pattern_text);
+  if (type.id() == arrow::Type::DATE32) return " written yyyy-MM-dd";
+  if (type.id() == arrow::Type::TIMESTAMP) return " written yyyy-MM-dd HH:mm:ss";
+  if (type.id() == arrow::Type::BOOL) return " (true or false)";
+  const bool has_fraction = arrow::is_floating(type.id()) || arrow::is_decimal(type.id());
+  return has_fraction && spelling.number.decimal_mark == ',' ? " with a decimal comma" : "";
+}
+
+}  // namespace
+
+FaultMessages::FaultMessages(const arrow::Schema& schema, std::span<const Spelling> spellings,
+                             const std::string& encoding)
+    : encoding_(encoding.empty() ? "UTF-8" : Printable(encoding)) {
+  for (int column = 0; column < schema.num_fields(); ++column) {
+    const arrow::Field& field = *schema.field(column);
+    const std::string type = ToDdl(*field.type());
+    columns_.push_back({Printable(field.name()), type,
+                        fmt::format("{} {}{}", type == "INT" ? "an" : "a", type,
+                                    HowWritten(*field.type(), spellings[column]))});
+  }
+}
+
+void FaultMessages::Append(const ParsedBlock& block, std::span<const Fault> faults,
+                           std::string* out) const {
+  for (const Fault& fault : faults) {
+    if (&fault != faults.data()) *out += "; ";
+    Append(block, fault, out);
+  }
+}
+
+void FaultMessages::Append(const ParsedBlock& block, const Fault& fault, std::string* out) const {
+  static const ColumnWords kUnknown{.name = "a field"};
+  const ColumnWords& column = fault.column == Fault::kNoColumn ? kUnknown : columns_[fault.column];
+  const auto value = [&] { return Quoted(block.ValueOf(fault)); };
+  switch (fault.cause) {
+    case Cause::kTooLarge:
+      return Add(out, {"the record has ", WithCommas(fault.found),
+                       " bytes, over maxRecordBytes of ", WithCommas(fault.expected)});
+    case Cause::kEncoding:
+      if (fault.value_size == 0) return Add(out, {"the record is not valid ", encoding_});
+      return Add(out, {column.name, " ", value(), " is not valid ", encoding_});
+    case Cause::kUnclosedQuote:
+      return Add(out, {column.name, " opens a quote that does not close before a separator or ",
+                       "line end"});
+    case Cause::kTextAfterQuote:
+      return Add(out, {column.name, " has text after its closing quote"});
+    case Cause::kFieldCount:
+      return Add(out, {"found ", Counted(fault.found, "field"), ", expected ",
+                       WithCommas(fault.expected)});
+    case Cause::kTotalRow:
+      return Add(out, {"the last row is a total: ", column.name,
+                       " says so, and it holds the sum of a column"});
+    case Cause::kSpelling:
+      return Add(out, {column.name, " ", value(), " is not ", column.expected});
+    case Cause::kRange:
+      return Add(out, {column.name, " ", value(), " is out of the range of ", column.type});
+    case Cause::kScale:
+      return Add(out, {column.name, " ", value(), " has more decimals than ", column.type, " keeps"});
+    case Cause::kNull:
+      return Add(out, {column.name, " is required but has no value"});
+  }
+}
+
+}  // namespace ingate

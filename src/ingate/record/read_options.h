@@ -1,0 +1,77 @@
+// Spark's reader options, checked and typed. One that is unset is left for the survey to work out,
+// or for the caller's default.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ingate/base/error.h"
+#include "ingate/base/options.h"
+#include "ingate/value/locale.h"
+#include "ingate/value/numbers.h"
+#include "ingate/value/time_zone.h"
+
+namespace ingate {
+
+enum class ReadMode : uint8_t { kPermissive, kDropMalformed, kFailFast };
+
+/// Spark's unescapedQuoteHandling, and ingate's own default.
+enum class StrayQuote : uint8_t {
+  kStopAtClosingQuote,
+  kBackToDelimiter,
+  kStopAtDelimiter,
+  kSkipValue,
+  kRaiseError,
+  kRejectLine,
+};
+
+struct ReadOptions {
+  static constexpr int64_t kDefaultMaxRecordBytes = int64_t{64} << 20;
+
+  ReadMode mode = ReadMode::kPermissive;
+  int64_t max_record_bytes = kDefaultMaxRecordBytes;
+
+  // Files
+  std::string encoding;
+  bool ignore_corrupt_files = false;
+  std::optional<bool> recursive_file_lookup;
+  std::string path_glob_filter;
+
+  // Lines
+  std::string line_separator;
+  std::optional<bool> multi_line;
+  int64_t skip_rows = 0;
+
+  // CSV. '\0' stands for no character, as in Spark.
+  std::optional<std::string> separator;
+  char quote = '"';
+  std::optional<char> escape;
+  char comment = '\0';
+  StrayQuote stray_quote = StrayQuote::kRejectLine;
+  std::optional<bool> header;
+  std::optional<bool> enforce_schema;
+  std::optional<bool> trim_leading;
+  std::optional<bool> trim_trailing;
+  std::optional<std::string> empty_value;
+
+  // Values
+  std::optional<std::string> null_value;
+  std::vector<std::string> null_values;
+  /// The words for NaN and the infinities.
+  NumberFormat number;
+  std::optional<Locale> locale;
+  std::optional<std::string> date_format;
+  std::optional<std::string> timestamp_format;
+  std::optional<std::string> timestamp_ntz_format;
+  TimeZone time_zone;
+
+  /// `null_values` and `null_value` together.
+  std::vector<std::string> NullWordList() const;
+};
+
+/// Names are Spark's, in any letter case. An unknown one is an error that names the nearest.
+Result<ReadOptions> ParseReadOptions(const OptionList& options);
+
+}  // namespace ingate

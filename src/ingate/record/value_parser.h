@@ -1,0 +1,69 @@
+// Picks the converter for a column, once, outside the loop.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include <arrow/type_fwd.h>
+
+#include "ingate/record/fault.h"
+#include "ingate/value/datetime.h"
+#include "ingate/value/fit.h"
+#include "ingate/value/numbers.h"
+#include "ingate/value/time_zone.h"
+
+namespace ingate {
+
+/// How one column's values are written.
+struct Spelling {
+  NumberFormat number;
+  /// Unset: ISO 8601.
+  std::optional<DatetimePattern> pattern;
+  std::string pattern_text;
+  TimeZone zone;
+};
+
+/// STRING and BINARY: the text is the value.
+struct Verbatim {};
+
+using ValueParser =
+    std::variant<Verbatim, BooleanParser, IntegerParser<int8_t>, IntegerParser<int16_t>,
+                 IntegerParser<int32_t>, IntegerParser<int64_t>, FloatParser<float>,
+                 FloatParser<double>, DecimalParser, DateParser, TimestampParser>;
+
+/// `type` is one of the flat types of schema.h.
+ValueParser MakeValueParser(const arrow::DataType& type, const Spelling& spelling);
+
+/// Whether `text` is a value, where the value itself is of no interest.
+Fit FitOf(const ValueParser& parser, std::string_view text);
+
+/// `fit` is not kFits.
+constexpr Cause CauseOf(Fit fit) {
+  if (fit == Fit::kRange) return Cause::kRange;
+  return fit == Fit::kScale ? Cause::kScale : Cause::kSpelling;
+}
+
+/// Texts that stand for null.
+class NullWords {
+ public:
+  NullWords() = default;
+  explicit NullWords(std::vector<std::string> words);
+
+  bool Contains(std::string_view text) const {
+    return ((lengths_ >> (text.size() % 64)) & 1) != 0 && Find(text);
+  }
+
+  const std::vector<std::string>& words() const { return words_; }
+
+ private:
+  bool Find(std::string_view text) const;
+
+  std::vector<std::string> words_;
+  uint64_t lengths_ = 0;
+};
+
+}  // namespace ingate

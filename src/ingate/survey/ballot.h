@@ -1,0 +1,47 @@
+// A file's values vote on how each column is written.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ingate/survey/readings.h"
+
+namespace ingate {
+
+/// The values of a column that fit the same readings, and the first of them.
+struct Votes {
+  int64_t count = 0;
+  int64_t line = 0;
+  std::string example;
+};
+
+class Ballot {
+ public:
+  using ColumnVotes = std::map<ReadingSet, Votes>;
+
+  /// A value that fits no reading has no vote.
+  void Add(int32_t column, ReadingSet fitting, std::string_view value, int64_t line);
+
+  /// Adds later votes, whose lines count from `first_line`.
+  void Add(const Ballot& later, int64_t first_line);
+
+  bool empty() const { return columns_.empty(); }
+  const ColumnVotes& Of(int32_t column) const;
+
+  /// From a sample, the likely votes of all the values that `chosen` accepted, of which `accepted`
+  /// has the count for each column.
+  Ballot Extrapolate(std::span<const Reading> chosen, std::span<const int64_t> accepted) const;
+
+  /// Whether some value is accepted by one choice and not the other, or is read in two ways.
+  bool TellsApart(std::span<const Reading> one, std::span<const Reading> other,
+                  std::span<const Question> questions) const;
+
+ private:
+  std::map<int32_t, ColumnVotes> columns_;
+};
+
+}  // namespace ingate

@@ -1,0 +1,29 @@
+// Matches a CSV file's fields to the contract's columns.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <arrow/type_fwd.h>
+
+#include "ingate/base/error.h"
+#include "ingate/csv/layout.h"
+#include "ingate/record/read_options.h"
+#include "ingate/survey/column_names.h"
+#include "ingate/survey/csv_head.h"
+
+namespace ingate {
+
+struct CsvBinding {
+  /// Every column is still read as text.
+  csv::Layout layout;
+  std::vector<std::string> unknown_columns;
+  std::vector<std::string> absent_columns;
+};
+
+/// Refuses a file whose header leaves it unclear which value belongs where.
+Result<CsvBinding> BindCsv(const std::string& path, const CsvHead& head,
+                           const arrow::Schema& schema, const ColumnNames& names,
+                           const ReadOptions& options);
+
+}  // namespace ingate
