@@ -51,11 +51,13 @@ struct Arguments {
 CLI::App* AddGateCommand(CLI::App* app, const std::string& name, const std::string& description,
                          Arguments* arguments) {
   CLI::App* command = app->add_subcommand(name, description);
-  command->add_option("SOURCE", arguments->options.sources,
-                      "Files, folders and globs, or - for standard input")
+  command
+      ->add_option("SOURCE", arguments->options.sources,
+                   "Files, folders and globs, or - for standard input")
       ->type_name("");
-  command->add_option("--contract", arguments->options.contract,
-                      "A YAML file of these settings; flags win over it")
+  command
+      ->add_option("--contract", arguments->options.contract,
+                   "A YAML file of these settings; flags win over it")
       ->type_name("FILE");
   for (const LoadSetting& setting : LoadSettings()) {
     std::string flag = std::string("--").append(setting.name);
@@ -63,8 +65,9 @@ CLI::App* AddGateCommand(CLI::App* app, const std::string& name, const std::stri
     command->add_option(flag, arguments->settings[setting.name], std::string(setting.help))
         ->type_name(std::string(setting.shape));
   }
-  command->add_option("--option", arguments->reader_options,
-                      "One of Spark's reader options, such as sep=';' or encoding=windows-1251")
+  command
+      ->add_option("--option", arguments->reader_options,
+                   "One of Spark's reader options, such as sep=';' or encoding=windows-1251")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
   command->add_flag("--json", arguments->json, "Print the run result as JSON");
@@ -130,8 +133,9 @@ int RunGateCommand(Arguments* arguments, bool dry_run) {
 }
 
 int Main(int argc, char** argv) {
-  CLI::App app("Checks files against a contract: good records go to a table, bad ones to a quarantine.",
-               "ingate");
+  CLI::App app(
+      "Checks files against a contract: good records go to a table, bad ones to a quarantine.",
+      "ingate");
   app.set_version_flag("--version", std::string("ingate ").append(Version()));
   app.require_subcommand(1);
   app.get_formatter()->column_width(38);

@@ -17,9 +17,8 @@ Status CheckDialect(const Dialect& dialect) {
   if (std::ranges::any_of(line_ends, is_quote) || is_quote(' ') || is_quote('\t')) {
     return BadOption("quote", {&dialect.quote, 1}, "is a space or a line end.");
   }
-  if (std::ranges::any_of(line_ends, [&](char c) {
-        return dialect.IsEscape(c) || dialect.IsComment(c);
-      })) {
+  if (std::ranges::any_of(line_ends,
+                          [&](char c) { return dialect.IsEscape(c) || dialect.IsComment(c); })) {
     return BadOption("lineSep", line_ends, "holds the escape or comment character.");
   }
   return Status::OK();

@@ -20,7 +20,8 @@ class HeaderMatcher {
   /// `layout` outlives the matcher.
   explicit HeaderMatcher(const Layout& layout);
 
-  /// A quick test of a record's first field, which must not be empty. It clears nearly every record.
+  /// A quick test of a record's first field, which must not be empty. It clears nearly every
+  /// record.
   bool MayMatch(std::string_view raw) const {
     if (raw.size() > 2 && raw[0] == layout_.dialect.quote) raw = {raw.data() + 1, raw.size() - 2};
     return signatures_[Signature(raw)];

@@ -99,12 +99,11 @@ bool Parser::TakeUnusualRecord(const Record& record, ParsedBlock* out) {
   }
   const size_t real_fields = layout_.fields - layout_.trailing_fields;
   if (record.fields == layout_.fields && AllEmpty(record, real_fields)) return true;
-  out->AddFault(
-      {.record = record.span,
-       .cause = Cause::kFieldCount,
-       .found = record.fields,
-       .expected = static_cast<int64_t>(record.fields == layout_.fields ? real_fields
-                                                                        : layout_.fields)});
+  out->AddFault({.record = record.span,
+                 .cause = Cause::kFieldCount,
+                 .found = record.fields,
+                 .expected = static_cast<int64_t>(
+                     record.fields == layout_.fields ? real_fields : layout_.fields)});
   return false;
 }
 

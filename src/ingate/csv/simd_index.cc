@@ -85,7 +85,8 @@ class Classifier {
       irregular |= FindQuoted(stride, quotes);
     }
     if (!kPlain && dialect_.comment != '\0') {
-      irregular |= BytesEqual(stride, dialect_.comment) & LineStarts() & ~Later(now_.quoted, before_.quoted);
+      irregular |=
+          BytesEqual(stride, dialect_.comment) & LineStarts() & ~Later(now_.quoted, before_.quoted);
     }
     first_byte_ = 0;
     return irregular;
@@ -95,10 +96,9 @@ class Classifier {
   HWY_INLINE bool UsualLineEnds() const { return kPlain || dialect_.line_separator.empty(); }
 
   HWY_INLINE uint64_t LineStarts() const {
-    return first_byte_ |
-           (UsualLineEnds()
-                ? Later(now_.crs | now_.lfs, before_.crs | before_.lfs)
-                : Later(now_.line_ends, before_.line_ends, dialect_.line_separator.size()));
+    return first_byte_ | (UsualLineEnds() ? Later(now_.crs | now_.lfs, before_.crs | before_.lfs)
+                                          : Later(now_.line_ends, before_.line_ends,
+                                                  dialect_.line_separator.size()));
   }
 
   HWY_INLINE uint64_t FindBoundaries(const char* stride) {

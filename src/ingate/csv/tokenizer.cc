@@ -37,8 +37,8 @@ void Tokenizer::TakeRegularRecords() {
     } else if (next > text.size()) {
       break;  // It was matched against the padding.
     }
-    *record++ = {{begin, end, line}, first_field, line_end.field_ends - first_field,
-                 RecordKind::kFields};
+    *record++ = {
+        {begin, end, line}, first_field, line_end.field_ends - first_field, RecordKind::kFields};
     begin = next;
     line = first_line + line_end.lines;
     first_field = line_end.field_ends;
@@ -56,7 +56,9 @@ bool Tokenizer::TakeOneRecord(bool at_end) {
   const ScannedRecord& record = scanner_.record();
   if (record.kind != RecordKind::kFields) field_ends_.Resize(first_field);
   records_.Append({{static_cast<uint32_t>(consumed_), static_cast<uint32_t>(record.end), lines_},
-                   first_field, static_cast<uint32_t>(record.fields), record.kind});
+                   first_field,
+                   static_cast<uint32_t>(record.fields),
+                   record.kind});
   consumed_ = record.next;
   lines_ += record.lines;
   return true;

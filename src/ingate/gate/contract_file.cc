@@ -148,13 +148,15 @@ class ContractReader {
       }
       if (entry.key == "aliases") return Texts(entry).Value(&aliases);
       ARROW_ASSIGN_OR_RAISE(const std::string text, Text(entry));
-      if (entry.key == "required") return Placed(entry, ParseFlag(entry.key, text).Value(&required));
+      if (entry.key == "required")
+        return Placed(entry, ParseFlag(entry.key, text).Value(&required));
       if (entry.key == "name") {
         name = text;
         return Status::OK();
       }
       if (std::ranges::count(text, '(') > std::ranges::count(text, ')')) {
-        return Mistake(entry.place, "Between braces, a type with a comma needs quotes: 'DECIMAL(10,2)'.");
+        return Mistake(entry.place,
+                       "Between braces, a type with a comma needs quotes: 'DECIMAL(10,2)'.");
       }
       return Placed(entry, ParseType(text).Value(&type));
     }));

@@ -52,9 +52,9 @@ class Run {
  public:
   explicit Run(Job job) : job_(std::move(job)) {
     const auto now = std::chrono::system_clock::now();
-    result_.run_id = fmt::format("{:%Y%m%dT%H%M%S}-{:08x}",
-                                 fmt::gmtime(std::chrono::system_clock::to_time_t(now)),
-                                 std::random_device()());
+    result_.run_id =
+        fmt::format("{:%Y%m%dT%H%M%S}-{:08x}",
+                    fmt::gmtime(std::chrono::system_clock::to_time_t(now)), std::random_device()());
     result_.started = now.time_since_epoch() / std::chrono::microseconds(1);
     result_.dry_run = job_.dry_run;
     result_.destination = job_.destination;
@@ -189,8 +189,9 @@ class Run {
     if (result_.status == RunStatus::kLoaded || WorthRemembering()) {
       return transaction_->Commit(staged.clean, staged.quarantine, ToJson(record));
     }
-    const bool set_aside = std::ranges::any_of(
-        record.files, [](const FileResult& file) { return file.status == FileStatus::kUnreadable; });
+    const bool set_aside = std::ranges::any_of(record.files, [](const FileResult& file) {
+      return file.status == FileStatus::kUnreadable;
+    });
     return set_aside ? transaction_->RecordOnly(ToJson(record)) : Status::OK();
   }
 

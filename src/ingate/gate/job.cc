@@ -93,7 +93,8 @@ Result<std::string> Locate(const std::string& path) {
 Status SetPlaces(const LoadOptions& given, const LoadOptions& contract, Job* job) {
   job->sources = Either(given.sources, contract.sources);
   if (job->sources.empty()) {
-    return UsageError("SOURCE_REQUIRED", "Name a file, a folder or a glob, or - for standard input.");
+    return UsageError("SOURCE_REQUIRED",
+                      "Name a file, a folder or a glob, or - for standard input.");
   }
   const std::string& to = Either(given.to, contract.to);
   if (to.empty()) {

@@ -87,8 +87,8 @@ Status SetLoadOption(std::string_view name, const std::string& value, LoadOption
   if (setting != kSettings.end()) return setting->set(name, value, options);
   std::vector<std::string_view> names = {"source", "columns", "options"};
   for (const LoadSetting& known : kSettings) names.push_back(known.name);
-  return UsageError("UNKNOWN_SETTING",
-                    fmt::format("There is no setting {}.{}", Quoted(name), DidYouMean(name, names)));
+  return UsageError("UNKNOWN_SETTING", fmt::format("There is no setting {}.{}", Quoted(name),
+                                                   DidYouMean(name, names)));
 }
 
 }  // namespace ingate

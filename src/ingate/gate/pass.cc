@@ -189,8 +189,9 @@ Status Pass::Conclude(size_t file, const Result<FileTotals>& totals) {
   if (!status.ok() && !open.failed_fast) return status;
 
   if (!delivered.readings) {
-    ARROW_ASSIGN_OR_RAISE(delivered.readings, run_.surveyor->Reconsider(delivered.source, open.survey,
-                                                                        open.returns, totals.ok()));
+    ARROW_ASSIGN_OR_RAISE(
+        delivered.readings,
+        run_.surveyor->Reconsider(delivered.source, open.survey, open.returns, totals.ok()));
     if (delivered.readings) {
       must_repeat_ = true;
       return Status::OK();
@@ -218,13 +219,13 @@ Status Pass::ApplyOnceOnly(DeliveredFile* file) {
   if (read.total == 0) return Status::OK();
   const Ledger::Load* earlier = run_.ledger->FindRecords(read.record_digest);
   const auto [twin, is_first] = loaded_.emplace(read.record_digest, read.path);
-  if ((earlier == nullptr && is_first) || job_.on_duplicate == OnKnown::kAppend) return Status::OK();
+  if ((earlier == nullptr && is_first) || job_.on_duplicate == OnKnown::kAppend)
+    return Status::OK();
 
   const std::string note =
-      earlier == nullptr
-          ? fmt::format("it holds the same records as {}", Printable(twin->second))
-          : fmt::format("it holds the records that run {} loaded from {}",
-                        Printable(earlier->run_id), Printable(earlier->path));
+      earlier == nullptr ? fmt::format("it holds the same records as {}", Printable(twin->second))
+                         : fmt::format("it holds the records that run {} loaded from {}",
+                                       Printable(earlier->run_id), Printable(earlier->path));
   if (job_.on_duplicate == OnKnown::kRefuse) {
     return Refusal("DUPLICATE_DELIVERY",
                    fmt::format("{}: {}. Say what that means: --on-duplicate skip leaves it, and "

@@ -97,8 +97,9 @@ Status Rejects::Locate(const TextSource& source, Place block_start) {
   ColumnBuilder raw(arrow::binary());
   for (size_t i = 0; i < size(); ++i) {
     const RecordSpan record = first_faults_[i].record;
-    ARROW_ASSIGN_OR_RAISE(const Input::Original original,
-                          source.input->Undecode(offsets[i], offsets[i] + record.end - record.begin));
+    ARROW_ASSIGN_OR_RAISE(
+        const Input::Original original,
+        source.input->Undecode(offsets[i], offsets[i] + record.end - record.begin));
     offsets[i] = original.offset;
     raw.AddText(original.bytes);
   }

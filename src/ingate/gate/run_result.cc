@@ -65,8 +65,8 @@ std::string_view Name(RunStatus status) {
 
 std::string_view Name(FileStatus status) {
   constexpr std::array<std::string_view, 7> kNames = {
-      "loaded", "already_loaded", "duplicate_skipped", "change_skipped", "unreadable", "refused",
-      "not_read"};
+      "loaded",     "already_loaded", "duplicate_skipped", "change_skipped",
+      "unreadable", "refused",        "not_read"};
   return kNames.at(static_cast<size_t>(status));
 }
 

@@ -18,10 +18,10 @@ namespace {
 
 constexpr size_t kLongestLabel = 64;
 constexpr auto kTotalWords = std::to_array<std::string_view>(
-    {"total",  "totals", "subtotal", "sum",   "totale", "totales", "totaal",      "totalt",
-     "totaux", "summe",  "gesamt",   "somme", "suma",   "summa",   "gesamtsumme", "gesamtergebnis",
-     "soma",   "razem",  "celkem",   "toplam", "итого", "всего",   "итог",        "разом",
-     "합계",   "총계",   "총합계",   "合計",  "総計",   "合计",    "总计",        "總計"});
+    {"total",  "totals", "subtotal", "sum",    "totale", "totales", "totaal",      "totalt",
+     "totaux", "summe",  "gesamt",   "somme",  "suma",   "summa",   "gesamtsumme", "gesamtergebnis",
+     "soma",   "razem",  "celkem",   "toplam", "итого",  "всего",   "итог",        "разом",
+     "합계",   "총계",   "총합계",   "合計",   "総計",   "合计",    "总计",        "總計"});
 
 bool IsTotalLabel(std::string_view text) {
   if (text.size() > kLongestLabel) return false;

@@ -165,7 +165,7 @@ Result<std::unique_ptr<Decoder>> Decoder::Make(const std::string& encoding) {
   return SystemError("start decoding", encoding, errno);
 }
 
-bool IsUtf8(std::string_view encoding) {
+bool NamesUtf8(std::string_view encoding) {
   constexpr auto kNames =
       std::to_array<std::string_view>({"", "utf-8", "utf8", "utf_8", "iso-ir-193", "osf05010001"});
   return std::ranges::find(kNames, AsciiLower(encoding)) != kNames.end();

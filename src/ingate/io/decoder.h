@@ -36,6 +36,6 @@ class Decoder {
 };
 
 /// Whether the name is empty or one of UTF-8's.
-bool IsUtf8(std::string_view encoding);
+bool NamesUtf8(std::string_view encoding);
 
 }  // namespace ingate

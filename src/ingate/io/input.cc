@@ -192,13 +192,13 @@ Result<std::unique_ptr<Input>> OpenRaw(const SourceFile& file, size_t memory_lim
 
 Result<std::unique_ptr<Input>> Input::Open(const SourceFile& file, const std::string& encoding,
                                            StopToken stop) {
-  if (IsUtf8(encoding)) return OpenRaw(file, kMemoryLimit, stop);
+  if (NamesUtf8(encoding)) return OpenRaw(file, kMemoryLimit, stop);
   ARROW_ASSIGN_OR_RAISE(auto original, OpenRaw(file, kMemoryLimit / 2, stop));
   return Decode(std::move(original), encoding, kMemoryLimit / 2, stop);
 }
 
 Status CheckEncoding(const std::string& encoding) {
-  return IsUtf8(encoding) ? Status::OK() : Decoder::Make(encoding).status();
+  return NamesUtf8(encoding) ? Status::OK() : Decoder::Make(encoding).status();
 }
 
 }  // namespace ingate

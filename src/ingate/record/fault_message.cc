@@ -75,7 +75,8 @@ void FaultMessages::Append(const ParsedBlock& block, const Fault& fault, std::st
     case Cause::kRange:
       return Add(out, {column.name, " ", value(), " is out of the range of ", column.type});
     case Cause::kScale:
-      return Add(out, {column.name, " ", value(), " has more decimals than ", column.type, " keeps"});
+      return Add(out,
+                 {column.name, " ", value(), " has more decimals than ", column.type, " keeps"});
     case Cause::kNull:
       return Add(out, {column.name, " is required but has no value"});
   }

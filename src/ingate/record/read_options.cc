@@ -47,9 +47,16 @@ Status SetFlag(Given given, ReadOptions* options) {
 // Shells and YAML make control characters hard to type, so \t and its like are taken as Spark's
 // `sep` takes them.
 std::string Unescape(std::string_view text) {
-  constexpr auto kEscapes = std::to_array<std::pair<std::string_view, char>>({
-      {"\\t", '\t'}, {"\\r", '\r'}, {"\\n", '\n'}, {"\\b", '\b'}, {"\\f", '\f'}, {"\\\\", '\\'},
-      {"\\\"", '"'}, {"\\'", '\''}, {"\\u0000", '\0'}, {"\\u0001", '\1'}});
+  constexpr auto kEscapes = std::to_array<std::pair<std::string_view, char>>({{"\\t", '\t'},
+                                                                              {"\\r", '\r'},
+                                                                              {"\\n", '\n'},
+                                                                              {"\\b", '\b'},
+                                                                              {"\\f", '\f'},
+                                                                              {"\\\\", '\\'},
+                                                                              {"\\\"", '"'},
+                                                                              {"\\'", '\''},
+                                                                              {"\\u0000", '\0'},
+                                                                              {"\\u0001", '\1'}});
   std::string out;
   while (!text.empty()) {
     const auto* escape =
@@ -220,7 +227,8 @@ Result<ReadOptions> ParseReadOptions(const OptionList& options) {
   for (const auto& pattern :
        {parsed.date_format, parsed.timestamp_format, parsed.timestamp_ntz_format}) {
     if (!pattern) continue;
-    ARROW_RETURN_NOT_OK(DatetimePattern::Compile(*pattern, parsed.locale.value_or(EnglishLocale())));
+    ARROW_RETURN_NOT_OK(
+        DatetimePattern::Compile(*pattern, parsed.locale.value_or(EnglishLocale())));
   }
   return parsed;
 }

@@ -91,7 +91,8 @@ class Summary {
 
   void Groups() {
     if (result_.groups.empty()) return;
-    const auto shown = std::span(result_.groups).first(std::min(kMostGroups, result_.groups.size()));
+    const auto shown =
+        std::span(result_.groups).first(std::min(kMostGroups, result_.groups.size()));
     const size_t width = WithCommas(result_.total).size();
     int64_t others = result_.bad();
     out_ += '\n';
@@ -152,10 +153,11 @@ class Summary {
     std::vector<std::string> lines;
     for (const Drift& drift : result_.drift) {
       const std::string where = drift.files == 1 ? Shown(drift.path) : Counted(drift.files, "file");
-      lines.push_back(drift.kind == "added"
-                          ? fmt::format("unknown column {} in {}; its values go to _rescued_data",
-                                        Quoted(drift.column), where)
-                          : fmt::format("no column {} in {}; it is null", Quoted(drift.column), where));
+      lines.push_back(
+          drift.kind == "added"
+              ? fmt::format("unknown column {} in {}; its values go to _rescued_data",
+                            Quoted(drift.column), where)
+              : fmt::format("no column {} in {}; it is null", Quoted(drift.column), where));
     }
     return lines;
   }
@@ -200,6 +202,8 @@ class Summary {
 
 }  // namespace
 
-std::string Summarize(const RunResult& result, bool color) { return Summary(result, color).Write(); }
+std::string Summarize(const RunResult& result, bool color) {
+  return Summary(result, color).Write();
+}
 
 }  // namespace ingate

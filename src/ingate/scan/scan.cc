@@ -110,7 +110,8 @@ class Scanner {
   // The first file has its own allowance, so that later ones can never starve it.
   OpenFile* FileToCut() {
     size_t later_blocks = 0;
-    for (const OpenFile& file : files_) later_blocks += &file == &files_.front() ? 0 : file.blocks.size();
+    for (const OpenFile& file : files_)
+      later_blocks += &file == &files_.front() ? 0 : file.blocks.size();
     for (OpenFile& file : files_) {
       const size_t ahead = &file == &files_.front() ? file.blocks.size() : later_blocks;
       if (!file.cutting && !file.all_cut && ahead < blocks_ahead_) return &file;
@@ -155,7 +156,8 @@ class Scanner {
       ARROW_ASSIGN_OR_RAISE(const size_t size, file->source.input->ReadAt(near, window));
       if (size < window.size()) {
         const int64_t end = near + static_cast<int64_t>(size);
-        block->end = std::max(block->begin, std::min(end, file->source.input->size().value_or(end)));
+        block->end =
+            std::max(block->begin, std::min(end, file->source.input->size().value_or(end)));
         block->last = true;
         return Status::OK();
       }

@@ -54,8 +54,8 @@ bool Ballot::TellsApart(std::span<const Reading> one, std::span<const Reading> o
       const bool two_values = questions[column] == Question::kDate
                                   ? (fitting & kTwoDates) != 0
                                   : other_mark && (fitting & kNoMark) != kNoMark;
-      const bool groups_differ = questions[column] == Question::kInteger &&
-                                 (fitting & kNoMark) != kNoMark;
+      const bool groups_differ =
+          questions[column] == Question::kInteger && (fitting & kNoMark) != kNoMark;
       if ((fitting & both) != both || two_values || groups_differ) return true;
     }
   }

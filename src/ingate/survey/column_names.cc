@@ -27,7 +27,8 @@ Result<ColumnNames> ColumnNames::Make(const arrow::Schema& schema, const Aliases
 }
 
 std::optional<int32_t> ColumnNames::Find(std::string_view name) const {
-  if (const auto exact = exact_.find(std::string(name)); exact != exact_.end()) return exact->second;
+  if (const auto exact = exact_.find(std::string(name)); exact != exact_.end())
+    return exact->second;
   if (const auto alike = by_key_.find(NameKey(name)); alike != by_key_.end()) return alike->second;
   return std::nullopt;
 }

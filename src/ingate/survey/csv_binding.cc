@@ -94,12 +94,12 @@ class Binder {
       if (!schema_.field(column)->nullable()) required.push_back(schema_.field(column)->name());
     }
     if (!bound_.absent_columns.empty() && !bound_.unknown_columns.empty()) {
-      return Refuse("COLUMN_RENAMED", head_.header_line,
-                    fmt::format("the header lacks {} and has the unknown {}. If that is a new name, "
-                                "add it to the column's aliases in the contract; if not, add the "
-                                "new column to the contract.",
-                                ListedNames(bound_.absent_columns),
-                                ListedNames(bound_.unknown_columns)));
+      return Refuse(
+          "COLUMN_RENAMED", head_.header_line,
+          fmt::format("the header lacks {} and has the unknown {}. If that is a new name, "
+                      "add it to the column's aliases in the contract; if not, add the "
+                      "new column to the contract.",
+                      ListedNames(bound_.absent_columns), ListedNames(bound_.unknown_columns)));
     }
     if (required.empty()) return Status::OK();
     return Refuse("REQUIRED_COLUMN_ABSENT", head_.header_line,

@@ -54,7 +54,8 @@ class Lines {
   std::vector<std::string> FieldsOf(const csv::Record& record) const {
     std::vector<std::string> fields;
     if (record.kind != csv::RecordKind::kFields) return fields;
-    for (size_t field = 0; field < record.fields; ++field) fields.emplace_back(Field(record, field));
+    for (size_t field = 0; field < record.fields; ++field)
+      fields.emplace_back(Field(record, field));
     return fields;
   }
 
@@ -274,7 +275,8 @@ class HeadReader {
     head_.fields = declared;
     size_t most = 4 * counts[declared];
     for (const auto& [fields, count] : counts) {
-      if (count <= most || (fields > declared && (count < 2 || 2 * count <= records.size()))) continue;
+      if (count <= most || (fields > declared && (count < 2 || 2 * count <= records.size())))
+        continue;
       head_.fields = fields;
       most = count;
     }
@@ -301,10 +303,11 @@ class HeadReader {
       tied = nullptr;
     }
     if (tied != nullptr) {
-      return Refusal("AMBIGUOUS_SEPARATOR",
-                     fmt::format("{}: both {} and {} split the records into {}. Set the option sep.",
-                                 Printable(path_), Quoted(head_.dialect.separator),
-                                 Quoted(tied->separator), Counted(schema_.num_fields(), "field")));
+      return Refusal(
+          "AMBIGUOUS_SEPARATOR",
+          fmt::format("{}: both {} and {} split the records into {}. Set the option sep.",
+                      Printable(path_), Quoted(head_.dialect.separator), Quoted(tied->separator),
+                      Counted(schema_.num_fields(), "field")));
     }
     return TakePositional(Split(head_.dialect));
   }

@@ -17,12 +17,10 @@ struct Signature {
 };
 
 constexpr auto kSignatures = std::to_array<Signature>({
-    {"PK\3\4", "a ZIP archive or an Excel workbook. Unpack it, or save the sheet as CSV"},
     {"\xD0\xCF\x11\xE0", "an old Excel workbook. Save the sheet as CSV"},
     {"PAR1\x15", "a Parquet file, not text"},
     {"Obj\1", "an Avro file, not text"},
     {"%PDF-", "a PDF document, not text"},
-    {"\xFD\x37zXZ", "compressed with xz. Unpack it, or use gzip, zstd or bzip2"},
     {"\xFF\xFE\0\0"sv, "not UTF-8: it starts as UTF-32 does. Set the option encoding=UTF-32"},
     {"\xFF\xFE", "not UTF-8: it starts as UTF-16 does. Set the option encoding=UTF-16"},
     {"\xFE\xFF", "not UTF-8: it starts as UTF-16 does. Set the option encoding=UTF-16"},

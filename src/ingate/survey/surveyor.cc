@@ -31,7 +31,8 @@ Findings DescribeHead(const CsvHead& head, const CsvBinding& bound, const arrow:
   for (const TitleLine& title : head.titles) {
     findings.titles.emplace_back(FirstBytes(title.text, ParsedBlock::kTooLargeHead));
     if (title.line <= options.skip_rows) continue;
-    findings.decisions.push_back(fmt::format("line {} is a title: {}", title.line, Quoted(title.text)));
+    findings.decisions.push_back(
+        fmt::format("line {} is a title: {}", title.line, Quoted(title.text)));
   }
   if (head.trailing_fields > 0) findings.decisions.emplace_back("each record ends in a separator");
   if (head.header.empty() || !BindsByName(options)) return findings;
@@ -67,7 +68,8 @@ Result<FileSurvey> Surveyor::Survey(const SourceFile& file,
   if (readings) {
     survey.readings = *readings;
   } else {
-    // What cannot be read again is read ahead, into its spool, until each column has shown its hand.
+    // What cannot be read again is read ahead, into its spool, until each column has shown its
+    // hand.
     ARROW_RETURN_NOT_OK(
         Vote(layout, file.read_once ? Depth::kUntilShown : Depth::kAsNeeded, &survey));
   }
@@ -170,8 +172,9 @@ Returns Surveyor::Count(const FileSurvey& survey, const ParsedBlock& block) cons
       continue;
     }
     const std::string_view value = block.ValueOf(fault);
-    returns.misfits.Add(fault.column, readings_.Fitting(*schema_.field(fault.column)->type(), value),
-                        value, fault.record.line);
+    returns.misfits.Add(fault.column,
+                        readings_.Fitting(*schema_.field(fault.column)->type(), value), value,
+                        fault.record.line);
   }
   return returns;
 }
@@ -194,11 +197,11 @@ Result<std::optional<std::vector<Reading>>> Surveyor::Reconsider(const SourceFil
       const arrow::Field& field = *schema_.field(column);
       return Refusal(
           "SPELLING_CHANGED",
-          fmt::format("{}: most values of {} are written in another way than its first ones, and a "
-                      "pipe cannot be read again. Set the option {}, or load from a file.",
-                      Printable(file.path), Printable(field.name()),
-                      question == Question::kDate ? Readings::FormatOption(*field.type())
-                                                  : "locale"));
+          fmt::format(
+              "{}: most values of {} are written in another way than its first ones, and a "
+              "pipe cannot be read again. Set the option {}, or load from a file.",
+              Printable(file.path), Printable(field.name()),
+              question == Question::kDate ? Readings::FormatOption(*field.type()) : "locale"));
     }
     return std::nullopt;
   }

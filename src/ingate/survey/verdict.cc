@@ -16,7 +16,8 @@ Votes Tally(const Ballot::ColumnVotes& column_votes, ReadingSet all, ReadingSet 
   Votes total;
   for (const auto& [fitting, votes] : column_votes) {
     if ((fitting & all) != all || (fitting & none) != 0) continue;
-    if (total.count == 0 || votes.line < total.line) total = {total.count, votes.line, votes.example};
+    if (total.count == 0 || votes.line < total.line)
+      total = {total.count, votes.line, votes.example};
     total.count += votes.count;
   }
   return total;
@@ -53,9 +54,10 @@ class Judge {
       const Question question = election_.questions[column_];
       if (question == Question::kNone) continue;
       const Ballot::ColumnVotes& votes = ballot_.Of(column_);
-      verdict_.readings[column_] = question == Question::kDate      ? DecideDates(votes)
-                                   : question == Question::kInteger ? DecideIntegers(MarkVotes(votes))
-                                                                    : DecideMark(MarkVotes(votes));
+      verdict_.readings[column_] = question == Question::kDate ? DecideDates(votes)
+                                   : question == Question::kInteger
+                                       ? DecideIntegers(MarkVotes(votes))
+                                       : DecideMark(MarkVotes(votes));
     }
     return std::move(verdict_);
   }
@@ -63,10 +65,10 @@ class Judge {
  private:
   void Refuse(std::string_view condition, const Votes& votes, std::string_view problem) {
     verdict_.needs_more = true;
-    verdict_.refusal &= Refusal(
-        condition, fmt::format("{}:{}: {} {} {}", Printable(election_.path), votes.line,
-                               Printable(election_.schema->field(column_)->name()),
-                               Quoted(votes.example), problem));
+    verdict_.refusal &=
+        Refusal(condition, fmt::format("{}:{}: {} {} {}", Printable(election_.path), votes.line,
+                                       Printable(election_.schema->field(column_)->name()),
+                                       Quoted(votes.example), problem));
   }
 
   Reading DecideDates(const Ballot::ColumnVotes& votes) {
@@ -83,7 +85,8 @@ class Judge {
     const DateReading winner = Readings::Describe(best);
     const arrow::DataType& type = *election_.schema->field(column_)->type();
     const std::string_view option = Readings::FormatOption(type);
-    const std::string_view time = type.id() == arrow::Type::DATE32 ? "" : " with the time's pattern";
+    const std::string_view time =
+        type.id() == arrow::Type::DATE32 ? "" : " with the time's pattern";
     if (winner.two_digit_year) {
       Refuse("AMBIGUOUS_DATE_FORMAT", most,
              fmt::format("has a two-digit year, which leaves the century and the order open. Set "

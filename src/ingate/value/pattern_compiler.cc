@@ -58,6 +58,10 @@ class Compiler {
     if (fields_[kDayOfYear] && fields_[kMonth] && !fields_[kDay]) {
       return Error("D is the day of the year. For the day of the month, write dd.");
     }
+    // Spark takes yyyy-mm-dd, and puts every date in January.
+    if (fields_[kDay] && fields_[kMinute] && !fields_[kMonth]) {
+      return Error("m is the minute. For the month, write MM.");
+    }
     ReserveAdjacentDigits();
     return std::move(program_);
   }
