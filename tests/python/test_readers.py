@@ -1,0 +1,187 @@
+"""Spark, DuckDB, Polars and pyarrow read our tables with the right types and values."""
+
+import operator
+from datetime import date, datetime, timezone
+from decimal import Decimal
+
+import duckdb
+import every_type
+import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import pyarrow.parquet as pq
+import pytest
+from harness import LINEAGE, QUARANTINE, load_text, parquet_files
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
+
+import ingate
+
+COMPARISONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
+SPARK_SETTINGS = {
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.memory": "2g",
+    "spark.log.level": "ERROR",
+    "spark.sql.session.timeZone": "UTC",
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+}
+
+# Each reader is a function that gives a folder as an Arrow table: all of it, or the ids of the
+# rows that meet a condition.
+
+
+@pytest.fixture(scope="module")
+def spark_reader(tmp_path_factory):
+    def read(folder, where=None):
+        frame = spark.read.parquet(str(folder))
+        if where:
+            name, sign, value = where
+            frame = frame.where(COMPARISONS[sign](F.col(name), F.lit(value))).select("id")
+        return frame.toArrow()
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.chdir(tmp_path_factory.mktemp("spark"))
+        spark = SparkSession.builder.master("local[2]").config(map=SPARK_SETTINGS).getOrCreate()
+    with spark:
+        yield read
+
+
+@pytest.fixture(scope="module")
+def duckdb_reader():
+    def read(folder, where=None):
+        query, parameters = "SELECT * FROM read_parquet(?)", [f"{folder}/**/*.parquet"]
+        if where:
+            name, sign, value = where
+            query = f"SELECT id FROM read_parquet(?) WHERE {name} {sign} ?"
+            parameters.append(value)
+        return database.execute(query, parameters).to_arrow_table()
+
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
+        database.execute("SET TimeZone = 'UTC'")
+        yield read
+
+
+@pytest.fixture(scope="module")
+def polars_reader():
+    def read(folder, where=None):
+        frame = pl.scan_parquet(f"{folder}/**/*.parquet", hive_partitioning=True)
+        if where:
+            name, sign, value = where
+            frame = frame.filter(COMPARISONS[sign](pl.col(name), value)).select("id")
+        return frame.collect().to_arrow()
+
+    return read
+
+
+@pytest.fixture(scope="module")
+def pyarrow_reader():
+    def read(folder, where=None):
+        if where:
+            return pq.read_table(folder, columns=["id"], filters=[where])
+        return pq.read_table(folder, partitioning=pa.dataset.partitioning(flavor="hive"))
+
+    return read
+
+
+@pytest.fixture(params=["spark", "duckdb", "polars", "pyarrow"])
+def read(request):
+    return request.getfixturevalue(f"{request.param}_reader")
+
+
+@pytest.fixture(scope="module")
+def sample():
+    return every_type.make()
+
+
+@pytest.fixture(scope="module")
+def lake(sample, tmp_path_factory):
+    ddl, table = sample
+    folder = tmp_path_factory.mktemp("lake")
+    source = folder / "in.csv"
+    pyarrow.csv.write_csv(table, source)
+    options = {"nanValue": "nan", "positiveInf": "inf", "negativeInf": "-inf"}
+    for name, partition_by in [("flat", None), ("partitioned", "region")]:
+        keywords = {"options": options, "partition_by": partition_by, "fail_above": 0}
+        ingate.load(source, schema=ddl, to=folder / name, **keywords)
+    source.unlink()
+    return folder
+
+
+def comparable(values):
+    """Hide how a reader holds text in memory, and tell NaN from NaN and 0.0 from -0.0 aright."""
+    kind = values.type
+    if pa.types.is_floating(kind):
+        bits = pa.int32() if kind == pa.float32() else pa.int64()
+        return kind, values.combine_chunks().view(bits)
+    kind = {pa.large_string(): pa.string(), pa.large_binary(): pa.binary()}.get(kind, kind)
+    return kind, values.cast(kind).combine_chunks()
+
+
+def test_the_sample_has_several_row_groups_and_every_encoding(lake):
+    files = [pq.read_metadata(file) for file in parquet_files(lake / "flat")]
+    groups = [file.row_group(i) for file in files for i in range(file.num_row_groups)]
+    chunks = [group.column(i) for group in groups for i in range(group.num_columns)]
+
+    assert len(groups) >= 3
+    assert all(group.column(0).statistics.has_min_max for group in groups)
+    encodings = {encoding for chunk in chunks for encoding in chunk.encodings}
+    assert encodings >= {"PLAIN", "RLE_DICTIONARY", "DELTA_BINARY_PACKED"}
+
+
+@pytest.mark.parametrize("layout", ["flat", "partitioned"])
+def test_types_and_values(read, lake, sample, layout):
+    _, expected = sample
+
+    table = read(lake / layout).sort_by("id")
+
+    assert sorted(table.column_names) == sorted(expected.column_names + LINEAGE)
+    names = expected.column_names
+    assert [name for name in names if comparable(table[name]) != comparable(expected[name])] == []
+    lineage_types = [comparable(table[name])[0] for name in LINEAGE]
+    assert lineage_types == [every_type.UTC_TIME, pa.date32(), pa.string(), pa.int64(), pa.string()]
+
+
+# Wrong statistics would make a reader skip the row group that holds these rows. Readers disagree
+# on whether NaN is greater than a number, so that is not asked.
+@pytest.mark.parametrize(
+    "where",
+    [
+        ("id", "=", every_type.ROWS - 1),
+        ("tiny", "<", -100),
+        ("medium", ">", 2_000_000_000),
+        ("rising", "<", 30),
+        ("single", "<", -1e7),
+        ("measure", "=", 5e-324),
+        ("price", "<", Decimal("-9999000.00")),
+        ("huge", "<", Decimal("-1" + "0" * 20 + "." + "0" * 10)),
+        ("shifting", ">", "z" * 4999),
+        ("word", ">", "😀"),
+        ("day", "<", date(1970, 1, 2)),
+        ("instant", "<", datetime(1970, 1, 1, tzinfo=timezone.utc)),
+    ],
+    ids=lambda where: where[0],
+)
+def test_a_filter_finds_its_rows(read, lake, sample, where):
+    _, table = sample
+    name, sign, value = where
+    expected = table.select(["id", name] if name != "id" else ["id"])
+    ids = expected.filter(COMPARISONS[sign](pc.field(name), value))["id"].to_pylist()
+
+    assert ids
+    assert sorted(read(lake / "flat", where)["id"].to_pylist()) == ids
+
+
+def test_the_quarantine_can_be_read(read, tmp_path):
+    load_text(b"id,name,qty\n1,caf\xe9,1\n2,b\n")
+
+    table = read(tmp_path / QUARANTINE).select(["line", "reason", "raw"])
+
+    assert table.to_pydict() == {
+        "line": [2, 3],
+        "reason": ["encoding", "field_count"],
+        "raw": [b"1,caf\xe9,1", b"2,b"],
+    }
