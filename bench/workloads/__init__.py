@@ -1,0 +1,78 @@
+"""Seeded dirty files, and what their generators know about them."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from bench.workloads import dirty_csv, tables
+from bench.workloads.dirty_csv import Facts
+from examples import partner_orders
+
+
+@dataclass(frozen=True)
+class Workload:
+    title: str
+    write: Callable[[Path, int, int], Facts]  # Given the path, the size in bytes and the seed.
+    scale: float = 1  # Its size, as a multiple of the size asked for.
+    times_start: bool = False
+    with_peers: bool = True
+    suffix: str = ".csv"
+
+
+def _write_small(path: Path, _size: int, seed: int) -> Facts:
+    return dirty_csv.write(replace(tables.ORDERS, rows_per_batch=6000), path, 0, seed)
+
+
+def _write_demo(path: Path, _size: int, seed: int) -> Facts:
+    partner_orders.write(path, seed)
+    types = {"qty": "INT", "unit_price": "DECIMAL(10,2)", "order_ts": "TIMESTAMP"}
+    return Facts(
+        columns={name: types.get(name, "STRING") for name in partner_orders.HEADER},
+        required=["order_id"],
+        multi_line=False,
+        records=partner_orders.RECORDS,
+        faults={"assorted": sum(partner_orders.FAULTS.values())},
+    )
+
+
+WORKLOADS = {
+    "typed": Workload("Typed columns", partial(dirty_csv.write, tables.ORDERS)),
+    "text": Workload("Quoted multi-line text", partial(dirty_csv.write, tables.REVIEWS)),
+    "wide": Workload("200 columns", partial(dirty_csv.write, tables.READINGS)),
+    "small": Workload(
+        "6,000 typed rows, process start included", _write_small, 0, times_start=True
+    ),
+    "demo": Workload("The demo file, process start included", _write_demo, 0, times_start=True),
+    "large": Workload(
+        "Typed columns, for peak memory",
+        partial(dirty_csv.write, tables.ORDERS),
+        10,
+        with_peers=False,
+    ),
+}
+
+
+def _generators_digest() -> str:
+    sources = [*sorted(Path(__file__).parent.glob("*.py")), Path(partner_orders.__file__)]
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+
+
+def generate(name: str, megabytes: float, seed: int, folder: Path) -> tuple[Path, Facts]:
+    """Writes the workload's file, unless `folder` holds it from the same generators."""
+    workload = WORKLOADS[name]
+    megabytes *= workload.scale
+    stem = f"{name}-{megabytes:g}MB-seed{seed}" if megabytes else f"{name}-seed{seed}"
+    path = folder / f"{stem}{workload.suffix}"
+    note = folder / f"{stem}.facts"
+    if path.exists() and note.exists():
+        known = json.loads(note.read_text())
+        if known.pop("generators") == _generators_digest():
+            return path, Facts(**known)
+    folder.mkdir(parents=True, exist_ok=True)
+    note.unlink(missing_ok=True)
+    facts = workload.write(path, round(megabytes * 1e6), seed)
+    note.write_text(json.dumps({**asdict(facts), "generators": _generators_digest()}))
+    return path, facts
