@@ -33,6 +33,8 @@ ingate_folder(survey  USES ingate_scan)
 ingate_folder(gate    USES ingate_survey ingate_table PRIVATE yaml-cpp)
 ingate_folder(report  USES ingate_gate)
 ingate_folder(api     USES ingate_report)
-target_compile_definitions(ingate_api PRIVATE INGATE_VERSION="${PROJECT_VERSION}")
+
+set_source_files_properties(src/ingate/base/version.cc PROPERTIES
+  COMPILE_DEFINITIONS INGATE_VERSION="${PROJECT_VERSION}")
 
 include(cmake/Package.cmake)

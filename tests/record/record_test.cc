@@ -17,7 +17,9 @@ namespace {
 // Adds a random value and returns its text.
 std::string AddValue(std::mt19937& random, ColumnBuilder* column) {
   if (column->type()->id() == arrow::Type::BOOL) {
-    return (*column->AddValues<bool>(1) = random() % 2 == 0) ? "true" : "false";
+    const bool value = random() % 2 == 0;
+    *column->AddValues<bool>(1) = value;
+    return value ? "true" : "false";
   }
   const auto number = static_cast<int16_t>(random());
   if (column->type()->id() == arrow::Type::INT16) {

@@ -17,6 +17,4 @@ Result<RunResult> Load(const LoadOptions& options) { return RunGuarded(options, 
 
 Result<RunResult> Check(const LoadOptions& options) { return RunGuarded(options, true); }
 
-std::string_view Version() { return INGATE_VERSION; }
-
 }  // namespace ingate

@@ -11,9 +11,8 @@
 // sample rejects of a refusal.
 #pragma once
 
-#include <string_view>
-
 #include "ingate/base/error.h"
+#include "ingate/base/version.h"
 #include "ingate/gate/gate.h"
 #include "ingate/gate/load_options.h"
 #include "ingate/gate/run_result.h"
@@ -28,7 +27,5 @@ Result<RunResult> Load(const LoadOptions& options);
 
 /// Gives the verdict and the counts of Load, and writes nothing.
 Result<RunResult> Check(const LoadOptions& options);
-
-std::string_view Version();
 
 }  // namespace ingate

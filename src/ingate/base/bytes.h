@@ -6,6 +6,7 @@
 #include <cstring>
 #include <memory>
 #include <span>
+#include <string_view>
 #include <type_traits>
 
 namespace ingate {
@@ -24,6 +25,17 @@ T LoadUnaligned(const void* from) {
 template <typename T>
 void StoreUnaligned(void* to, T value) {
   std::memcpy(to, &value, sizeof(T));
+}
+
+/// Copies between padded buffers, and returns the copy's end. Short text takes no call.
+inline char* CopyPadded(std::string_view from, char* to) {
+  constexpr size_t kShort = 32;
+  if (from.size() <= kShort) {
+    std::memcpy(to, from.data(), kShort);
+  } else {
+    std::memcpy(to, from.data(), from.size());
+  }
+  return to + from.size();
 }
 
 /// A reusable array that, unlike std::vector, leaves new elements unset and is always padded.

@@ -35,14 +35,6 @@ class Fields {
   uint32_t separator_size_;
 };
 
-// Most texts are short, and one copy of a fixed size beats a call. Both sides are padded.
-char* CopyPadded(std::string_view text, char* out) {
-  constexpr size_t kShort = 32;
-  std::memcpy(out, text.data(), kShort);
-  if (text.size() > kShort) std::memcpy(out + kShort, text.data() + kShort, text.size() - kShort);
-  return out + text.size();
-}
-
 }  // namespace
 
 ColumnReader::ColumnReader(const Layout& layout, Binding binding)
@@ -59,7 +51,7 @@ void ColumnReader::Read(const RowTile& tile, ParsedBlock* block) {
 template <typename Parser>
 [[gnu::noinline]] void ColumnReader::ReadValues(Parser& parser, const RowTile& tile,
                                                 ParsedBlock* block) {
-  using Value = typename Parser::Value;
+  using Value = Parser::Value;
   const Fields fields(layout_, binding_.field, tile, *block);
   const char quote = layout_.dialect.quote;
   const bool common_path = common_path_;
@@ -84,7 +76,7 @@ template <typename Parser>
 
 template <typename Parser>
 [[gnu::noinline]] void ColumnReader::ReadUnusualValue(Parser& parser, std::string_view raw,
-                                                      size_t row, typename Parser::Value* value,
+                                                      size_t row, Parser::Value* value,
                                                       ParsedBlock* block) {
   const std::optional<std::string_view> text = Meaning(raw);
   if (!text || text->empty()) {

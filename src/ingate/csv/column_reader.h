@@ -32,8 +32,8 @@ class ColumnReader {
   template <typename Parser>
   void ReadValues(Parser& parser, const RowTile& tile, ParsedBlock* block);
   template <typename Parser>
-  void ReadUnusualValue(Parser& parser, std::string_view raw, size_t row,
-                        typename Parser::Value* value, ParsedBlock* block);
+  void ReadUnusualValue(Parser& parser, std::string_view raw, size_t row, Parser::Value* value,
+                        ParsedBlock* block);
   void ReadValues(Verbatim parser, const RowTile& tile, ParsedBlock* block);
   void ReadUnusualText(std::string_view raw, size_t row, ParsedBlock* block);
 

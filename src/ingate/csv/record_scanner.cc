@@ -63,7 +63,7 @@ bool RecordScanner::Scan(std::string_view text, int64_t base, bool at_end,
 inline void RecordScanner::SkipOrdinary(uint8_t stop_at) {
   const std::string_view rest = Rest();
   const auto stops = [&](uint8_t c) { return (marks_[c] & stop_at) != 0; };
-  position_ += std::find_if(rest.begin(), rest.end(), stops) - rest.begin();
+  position_ += std::ranges::find_if(rest, stops) - rest.begin();
 }
 
 inline RecordScanner::Lexeme RecordScanner::Peek() const {

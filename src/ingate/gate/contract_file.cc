@@ -86,7 +86,7 @@ class ContractReader {
       ARROW_ASSIGN_OR_RAISE(texts.emplace_back(), Text(entry));
       return texts;
     }
-    for (const auto& item : entry.value) {
+    for (const YAML::Node& item : entry.value) {
       ARROW_ASSIGN_OR_RAISE(texts.emplace_back(), Text({entry.key, entry.place, item}));
     }
     return texts;

@@ -185,7 +185,7 @@ Status Pass::Conclude(size_t file, const Result<FileTotals>& totals) {
   const OpenFile& open = *open_files_[file];
   result.findings = open.survey.findings;
   result.skipped_lines = open.survey.skipped;
-  const Status status = totals.ok() ? SettleLastRow(file) : totals.status();
+  Status status = totals.ok() ? SettleLastRow(file) : totals.status();
   if (!status.ok() && !open.failed_fast) return status;
 
   if (!delivered.readings) {

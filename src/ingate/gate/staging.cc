@@ -30,8 +30,9 @@ Status Staging::AddRejects(Batch batch) {
   if (transaction_ == nullptr) return Status::OK();
   if (!quarantine_) {
     ARROW_ASSIGN_OR_RAISE(std::string folder, transaction_->StageQuarantine());
-    ARROW_ASSIGN_OR_RAISE(quarantine_, DatasetWriter::Make(QuarantineSchema(), std::move(folder),
-                                                           {.stop = job_.stop}));
+    ARROW_ASSIGN_OR_RAISE(quarantine_,
+                          DatasetWriter::Make(QuarantineSchema(), std::move(folder),
+                                              {.threads = job_.threads, .stop = job_.stop}));
     has_quarantine_ = true;
   }
   quarantine_->Append(std::move(batch));

@@ -44,8 +44,9 @@ double SumValues(const ColumnBuilder& column, size_t begin, size_t end) {
     return static_cast<double>(std::accumulate(values.begin(), values.end(), int64_t{0}));
   } else {
     // Unsigned, so that an overflow of 38-digit numbers only misses a total.
-    return static_cast<double>(static_cast<__int128>(
-        std::accumulate(values.begin(), values.end(), static_cast<unsigned __int128>(0))));
+    unsigned __int128 sum = 0;
+    for (const T value : values) sum += value;
+    return static_cast<double>(static_cast<__int128>(sum));
   }
 }
 

@@ -17,7 +17,7 @@ struct WriteOptions {
   /// Columns that become Hive folders and are left out of the files.
   std::vector<std::string> partition_by;
   int64_t max_partitions = 10'000;
-  /// For Finish.
+  /// How many threads call Work, and how many Finish uses.
   int threads = 1;
   /// Whether no rows at all still make one file, so that readers find the schema.
   bool write_empty = false;

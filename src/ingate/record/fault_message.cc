@@ -54,31 +54,40 @@ void FaultMessages::Append(const ParsedBlock& block, const Fault& fault, std::st
   const auto value = [&] { return Quoted(block.ValueOf(fault)); };
   switch (fault.cause) {
     case Cause::kTooLarge:
-      return Add(out, {"the record has ", WithCommas(fault.found),
-                       " bytes, over maxRecordBytes of ", WithCommas(fault.expected)});
+      Add(out, {"the record has ", WithCommas(fault.found), " bytes, over maxRecordBytes of ",
+                WithCommas(fault.expected)});
+      break;
     case Cause::kEncoding:
-      if (fault.value_size == 0) return Add(out, {"the record is not valid ", encoding_});
-      return Add(out, {column.name, " ", value(), " is not valid ", encoding_});
+      Add(out, {fault.value_size == 0 ? "the record" : column.name + ' ' + value(),
+                " is not valid ", encoding_});
+      break;
     case Cause::kUnclosedQuote:
-      return Add(out, {column.name, " opens a quote that does not close before a separator or ",
-                       "line end"});
+      Add(out,
+          {column.name, " opens a quote that does not close before a separator or ", "line end"});
+      break;
     case Cause::kTextAfterQuote:
-      return Add(out, {column.name, " has text after its closing quote"});
+      Add(out, {column.name, " has text after its closing quote"});
+      break;
     case Cause::kFieldCount:
-      return Add(out, {"found ", Counted(fault.found, "field"), ", expected ",
-                       WithCommas(fault.expected)});
+      Add(out,
+          {"found ", Counted(fault.found, "field"), ", expected ", WithCommas(fault.expected)});
+      break;
     case Cause::kTotalRow:
-      return Add(out, {"the last row is a total: ", column.name,
-                       " says so, and it holds the sum of a column"});
+      Add(out,
+          {"the last row is a total: ", column.name, " says so, and it holds the sum of a column"});
+      break;
     case Cause::kSpelling:
-      return Add(out, {column.name, " ", value(), " is not ", column.expected});
+      Add(out, {column.name, " ", value(), " is not ", column.expected});
+      break;
     case Cause::kRange:
-      return Add(out, {column.name, " ", value(), " is out of the range of ", column.type});
+      Add(out, {column.name, " ", value(), " is out of the range of ", column.type});
+      break;
     case Cause::kScale:
-      return Add(out,
-                 {column.name, " ", value(), " has more decimals than ", column.type, " keeps"});
+      Add(out, {column.name, " ", value(), " has more decimals than ", column.type, " keeps"});
+      break;
     case Cause::kNull:
-      return Add(out, {column.name, " is required but has no value"});
+      Add(out, {column.name, " is required but has no value"});
+      break;
   }
 }
 

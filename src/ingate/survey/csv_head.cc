@@ -164,7 +164,7 @@ class HeadReader {
     csv::Dialect named = head_.dialect;
     named.separator = line.substr(4, 1);
     separator_named_ = !options_.separator && CheckDialect(named).ok();
-    if (separator_named_) head_.dialect = named;
+    if (separator_named_) head_.dialect = std::move(named);
     return true;
   }
 

@@ -8,7 +8,7 @@
 #include <chrono>
 #include <thread>
 
-#include "ingate/table/disk.h"
+#include "ingate/io/disk.h"
 #include "ingate/table/layout.h"
 
 namespace ingate {

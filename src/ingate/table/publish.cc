@@ -6,8 +6,8 @@
 #include <fmt/core.h>
 
 #include "ingate/base/text.h"
+#include "ingate/io/disk.h"
 #include "ingate/io/files.h"
-#include "ingate/table/disk.h"
 
 namespace ingate {
 namespace {

@@ -11,10 +11,10 @@
 
 #include "ingate/base/parallel.h"
 #include "ingate/base/text.h"
+#include "ingate/io/disk.h"
 #include "ingate/io/files.h"
 #include "ingate/schema/schema.h"
 #include "ingate/table/checks.h"
-#include "ingate/table/disk.h"
 #include "ingate/table/layout.h"
 #include "ingate/table/lock.h"
 #include "ingate/table/publish.h"

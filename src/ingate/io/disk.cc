@@ -1,4 +1,4 @@
-#include "ingate/table/disk.h"
+#include "ingate/io/disk.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>

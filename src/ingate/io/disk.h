@@ -1,4 +1,4 @@
-// The steps that change a table's folders. Each may be repeated after a crash.
+// Steps that change folders. Each may be repeated after a crash.
 #pragma once
 
 #include <set>

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "ingate/base/error.h"
+#include "ingate/base/stop.h"
+#include "ingate/parquet/chunk_summary.h"
+#include "ingate/parquet/leaf.h"
+#include "ingate/parquet/slice.h"
+#include "ingate/parquet/values.h"
+
+namespace ingate {
+
+/// Turns a leaf of a row group into pages, choosing their encoding from the values. It keeps its
+/// working memory from one chunk to the next. For one thread at a time; call it under Guarded.
+class ChunkEncoder {
+ public:
+  ChunkEncoder();
+  ~ChunkEncoder();
+
+  /// Appends the chunk to `out`. The bytes depend on nothing but the arguments.
+  Result<ChunkSummary> Encode(std::span<const Slice> slices, const Leaf& leaf, StopToken stop,
+                              Bytes* out);
+
+  struct Workspace;
+
+ private:
+  std::unique_ptr<Workspace> workspace_;
+};
+
+}  // namespace ingate

@@ -1,0 +1,46 @@
+// Sorts rows into Hive partitions.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <arrow/type_fwd.h>
+
+#include "ingate/base/error.h"
+#include "ingate/parquet/slice.h"
+
+namespace ingate {
+
+struct PartitionRows {
+  /// See WrittenFile::partition.
+  std::string folder;
+  /// Its batch has no data for the partition columns.
+  Slice rows;
+};
+
+/// Safe to share among threads.
+class Partitioner {
+ public:
+  /// The names passed CheckPartitionColumns.
+  Partitioner(std::shared_ptr<arrow::Schema> schema, const std::vector<std::string>& names,
+              int64_t max_partitions);
+
+  bool IsKey(int column) const;
+
+  /// Copies the rows so that each partition's are together, in their order.
+  Result<std::vector<PartitionRows>> Split(std::span<const Slice> slices) const;
+
+  Status CheckCount(size_t partitions) const;
+
+ private:
+  Result<std::string> FolderOf(const arrow::ArrayVector& keys, int64_t row) const;
+
+  std::shared_ptr<arrow::Schema> schema_;
+  std::vector<int> keys_;
+  int64_t max_partitions_;
+};
+
+}  // namespace ingate
