@@ -8,13 +8,10 @@ PIP := $(BIN)/python -m pip --disable-pip-version-check
 CORES := $(shell nproc)
 
 # The package (build/wheel) and the C++ tests (build/release) compile with one compiler and one
-# preset, so ccache compiles each source once for both. Paths relative to the base directory let
-# a clone in another folder use the same objects.
+# preset, so ccache compiles each source once for both.
 ifeq ($(origin CXX),default)
   export CXX := c++
 endif
-export CCACHE_BASEDIR := $(CURDIR)
-export CCACHE_NOHASHDIR := 1
 export CMAKE_BUILD_PARALLEL_LEVEL ?= $(CORES)
 export CTEST_PARALLEL_LEVEL ?= $(CORES)
 

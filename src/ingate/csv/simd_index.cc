@@ -168,7 +168,7 @@ class Classifier {
 template <size_t kCount>
 HWY_INLINE void TakeBits(uint64_t* bits, uint32_t base, uint32_t* out) {
   for (size_t i = 0; i < kCount; ++i) {
-    out[i] = base + std::countr_zero(*bits);
+    out[i] = base + __builtin_ctzll(*bits | (uint64_t{1} << 63));
     *bits &= *bits - 1;
     // Keeps the compiler from gathering these stores in a vector, which is slower.
     asm("" : "+m"(out[i]));

@@ -14,6 +14,9 @@ namespace ingate {
 /// thousands may be under way. SyncSet makes it durable.
 class OutputFile {
  public:
+  /// An append of this size goes straight to the disk, and waits for it.
+  static constexpr int64_t kDirectBytes = 1 << 20;
+
   explicit OutputFile(std::string path) : path_(std::move(path)) {}
 
   const std::string& path() const { return path_; }

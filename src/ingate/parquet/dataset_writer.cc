@@ -79,7 +79,7 @@ class Writer final : public DatasetWriter {
     for (size_t i = 0; i < piles_.size(); ++i) queue_.Add(i, piles_[i].Take(), true);
     ARROW_RETURN_NOT_OK(ParallelFor(options_.threads, options_.threads,
                                     [&](size_t /*thread*/) { return queue_.Work(); }));
-    std::vector<WrittenFile> files = queue_.files();
+    ARROW_ASSIGN_OR_RAISE(std::vector<WrittenFile> files, queue_.Finish());
     SyncSet written;
     for (const WrittenFile& file : files) written.Add(JoinPath(folder_, file.name));
     ARROW_RETURN_NOT_OK(written.Sync());

@@ -37,7 +37,7 @@ struct WrittenFile {
 Status CheckPartitionColumns(const arrow::Schema& schema, const std::vector<std::string>& names);
 
 /// Writes batches as Snappy Parquet files, all in one folder. Each partition's rows keep the order
-/// of the calls to Append. It has no threads of its own before Finish: callers lend theirs to Work.
+/// of the calls to Append. Callers lend their threads to Work; its own only wait for the disk.
 class DatasetWriter {
  public:
   /// `folder` exists.

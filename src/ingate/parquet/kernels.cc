@@ -57,8 +57,6 @@ HWY_INLINE Extremes<T> MinAndMax(const T* values, size_t count) {
   return {std::bit_cast<T>(Ordered<T>(min)), std::bit_cast<T>(Ordered<T>(max))};
 }
 
-}  // namespace
-
 void Deltas32(const int32_t* values, size_t count, DeltaBlock<int32_t>* block) {
   Deltas(values, count, block);
 }
@@ -78,6 +76,7 @@ Extremes<double> ExtremeDoubles(const double* values, size_t count) {
   return MinAndMax<int64_t>(values, count);
 }
 
+}  // namespace
 }  // namespace ingate::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

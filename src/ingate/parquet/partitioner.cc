@@ -12,6 +12,7 @@
 #include <arrow/array/util.h>
 #include <arrow/buffer.h>
 #include <arrow/compute/api_vector.h>
+#include <arrow/datum.h>
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
 #include <fmt/core.h>

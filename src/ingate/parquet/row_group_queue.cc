@@ -1,6 +1,7 @@
 #include "ingate/parquet/row_group_queue.h"
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
 
 #include "ingate/base/parallel.h"
@@ -42,6 +43,7 @@ void RowGroupQueue::Add(size_t partition, std::vector<Slice> slices, bool last) 
   const std::scoped_lock lock(mutex_);
   auto& groups = partitions_[partition].groups;
   groups.push_back(std::make_unique<Group>(Group{partition, std::move(slices), last}));
+  for (const Slice& slice : groups.back()->slices) groups.back()->rows += slice.rows;
   to_encode_.push_back(groups.back().get());
 }
 
@@ -70,44 +72,68 @@ Status RowGroupQueue::EncodeNextColumn(Lock* lock) {
     group->chunks.bytes.resize(leaves_.size());
     group->chunks.summaries.resize(leaves_.size());
   }
+  Bytes& bytes = group->chunks.bytes[leaf];
+  bytes.Clear();
   if (!group->slices.empty()) {
     std::unique_ptr<ChunkEncoder> encoder = TakeLast(&idle_encoders_);
     lock->unlock();
     if (!encoder) encoder = std::make_unique<ChunkEncoder>();
-    Bytes& bytes = group->chunks.bytes[leaf];
-    bytes.Clear();
     ARROW_ASSIGN_OR_RAISE(group->chunks.summaries[leaf],
                           encoder->Encode(group->slices, leaves_[leaf], stop_, &bytes));
     lock->lock();
     idle_encoders_.push_back(std::move(encoder));
   }
   ++group->encoded;
-  return WriteEncodedGroups(&partitions_[group->partition], lock);
-}
-
-Status RowGroupQueue::WriteEncodedGroups(Partition* partition, Lock* lock) {
-  auto& groups = partition->groups;
-  while (!partition->writing && !groups.empty() && groups.front()->encoded == leaves_.size()) {
-    std::unique_ptr<Group> group = std::move(groups.front());
-    groups.pop_front();
-    partition->writing = true;
-    const size_t partitions = partitions_.size();
-    lock->unlock();
-    ARROW_RETURN_NOT_OK(Write(*group, partitions, partition));
-    Chunks chunks = std::move(group->chunks);
-    group.reset();
-    lock->lock();
-    partition->writing = false;
-    idle_chunks_.push_back(std::move(chunks));
-    --unwritten_;
-    written_.notify_all();
-  }
+  if (group->encoded < leaves_.size()) return Status::OK();
+  // The rows are freed now rather than after the wait for the disk, and outside the lock.
+  const std::vector<Slice> rows = std::move(group->slices);
+  StartWriting(&partitions_[group->partition], lock);
+  lock->unlock();
   return Status::OK();
 }
 
+void RowGroupQueue::StartWriting(Partition* partition, Lock* lock) {
+  if (partition->writing || !CanWrite(*partition)) return;
+  partition->writing = true;
+  int64_t size = 0;
+  for (const Bytes& chunk : partition->groups.front()->chunks.bytes) size += std::ssize(chunk);
+  if (size < OutputFile::kDirectBytes) {
+    WriteEncodedGroups(partition, lock);
+    return;
+  }
+  // A thread that only waits for the disk leaves the core to others.
+  std::erase_if(background_writes_, [](const std::future<void>& write) {
+    return write.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  });
+  background_writes_.push_back(std::async(std::launch::async, [this, partition] {
+    Lock own_lock(mutex_);
+    WriteEncodedGroups(partition, &own_lock);
+  }));
+}
+
+bool RowGroupQueue::CanWrite(const Partition& partition) const {
+  return status_.ok() && !partition.groups.empty() &&
+         partition.groups.front()->encoded == leaves_.size();
+}
+
+void RowGroupQueue::WriteEncodedGroups(Partition* partition, Lock* lock) {
+  while (CanWrite(*partition)) {
+    const std::unique_ptr<Group> group = std::move(partition->groups.front());
+    partition->groups.pop_front();
+    const size_t partitions = partitions_.size();
+    lock->unlock();
+    const Status status = Guarded([&] { return Write(*group, partitions, partition); });
+    lock->lock();
+    status_ &= status;
+    idle_chunks_.push_back(std::move(group->chunks));
+    --unwritten_;
+    written_.notify_all();
+  }
+  partition->writing = false;
+}
+
 Status RowGroupQueue::Write(const Group& group, size_t partitions, Partition* partition) {
-  EncodedRowGroup encoded{.chunks = group.chunks.summaries};
-  for (const Slice& slice : group.slices) encoded.rows += slice.rows;
+  EncodedRowGroup encoded{group.rows, group.chunks.summaries};
   for (const Bytes& bytes : group.chunks.bytes) encoded.pieces.push_back(ViewOf(bytes));
   if (!partition->writer) {
     if (encoded.rows == 0 && !partition->files.empty()) return Status::OK();
@@ -125,7 +151,9 @@ Status RowGroupQueue::Write(const Group& group, size_t partitions, Partition* pa
   return Status::OK();
 }
 
-std::vector<WrittenFile> RowGroupQueue::files() const {
+Result<std::vector<WrittenFile>> RowGroupQueue::Finish() {
+  background_writes_.clear();
+  ARROW_RETURN_NOT_OK(status_);
   std::vector<WrittenFile> files;
   for (const Partition& partition : partitions_) {
     files.insert(files.end(), partition.files.begin(), partition.files.end());

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <future>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -35,8 +36,8 @@ class RowGroupQueue {
   /// Returns once no column is left to start on, and the disk is not far behind.
   Status Work();
 
-  /// Once all work is done.
-  std::vector<WrittenFile> files() const;
+  /// Waits for the last writes. No other call may be under way, and no work left.
+  Result<std::vector<WrittenFile>> Finish();
 
  private:
   using Lock = std::unique_lock<std::mutex>;
@@ -51,6 +52,7 @@ class RowGroupQueue {
     size_t partition;
     std::vector<Slice> slices;
     bool last;
+    int64_t rows = 0;
     size_t started = 0;
     size_t encoded = 0;
     Chunks chunks;
@@ -66,7 +68,9 @@ class RowGroupQueue {
   };
 
   Status EncodeNextColumn(Lock* lock);
-  Status WriteEncodedGroups(Partition* partition, Lock* lock);
+  void StartWriting(Partition* partition, Lock* lock);
+  bool CanWrite(const Partition& partition) const;
+  void WriteEncodedGroups(Partition* partition, Lock* lock);
   Status Write(const Group& group, size_t partitions, Partition* partition);
 
   const std::shared_ptr<const FileFormat> format_;
@@ -85,6 +89,8 @@ class RowGroupQueue {
   std::vector<std::unique_ptr<ChunkEncoder>> idle_encoders_;
   std::vector<Chunks> idle_chunks_;
   Status status_;
+  /// Last, so that they end before anything else is destroyed.
+  std::deque<std::future<void>> background_writes_;
 };
 
 }  // namespace ingate
