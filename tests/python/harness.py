@@ -23,7 +23,7 @@ TO_TABLE = ("--schema", SCHEMA, "--to", TABLE)
 LINEAGE = ["_ingest_ts", "_ingest_date", "_source_path", "_source_line", "_rescued_data"]
 
 # Only a hang lasts this long.
-PATIENCE = 120
+PATIENCE = 60
 
 
 def corpus(name):

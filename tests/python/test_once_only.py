@@ -8,6 +8,7 @@ import pytest
 from harness import (
     HEADER,
     QUARANTINE,
+    SCHEMA,
     TO_TABLE,
     column,
     counts,
@@ -17,8 +18,11 @@ from harness import (
     refusal,
     run,
     run_json,
+    wait_until,
     write,
 )
+
+import ingate
 
 TEXT = orders([1, 2, 3], bad=[2])
 SAME_SIZE = orders([4, 5, 6], bad=[5])
@@ -26,7 +30,6 @@ SAME_SIZE = orders([4, 5, 6], bad=[5])
 
 @pytest.fixture(autouse=True)
 def first_run(_in_an_empty_folder):
-    # An old file is known by its size and times, where a fresh one has to be read again.
     os.utime(write("a.csv", TEXT), (1e9, 1e9))
     return load("a.csv")
 
@@ -67,6 +70,16 @@ def test_a_changed_file_is_refused_even_with_its_old_time(text, first_run):
 
     assert "--on-change" in message
     assert first_run.run_id in message
+
+
+def test_a_change_is_seen_in_a_file_that_was_old_enough_to_be_known_by_its_stamp():
+    os.utime(write("b.csv", orders([4])), (1e9, 1e9))
+    wait_until(lambda: ingate.check("b.csv", schema=SCHEMA).files[0]["identity"]["stamp"])
+    assert [load("b.csv").status for _ in range(2)] == ["loaded", "nothing_new"]
+
+    os.utime(write("b.csv", orders([5])), (1e9, 1e9))
+
+    assert "--on-change" in str(refusal("b.csv"))
 
 
 @pytest.mark.parametrize(("policy", "ids"), [("append", [1, 3, 4, 6]), ("skip", [1, 3])])

@@ -10,6 +10,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 import pytest
 from harness import LINEAGE, QUARANTINE, load_text, parquet_files
@@ -18,9 +19,13 @@ from pyspark.sql import functions as F
 
 import ingate
 
+pytestmark = pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")
+
 COMPARISONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 SPARK_SETTINGS = {
     "spark.driver.bindAddress": "127.0.0.1",
+    # The session is too short for the optimising compiler to pay.
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1",
     "spark.driver.host": "127.0.0.1",
     "spark.driver.memory": "2g",
     "spark.log.level": "ERROR",
@@ -58,7 +63,7 @@ def duckdb_reader():
             name, sign, value = where
             query = f"SELECT id FROM read_parquet(?) WHERE {name} {sign} ?"
             parameters.append(value)
-        return database.execute(query, parameters).to_arrow_table()
+        return database.sql(query, params=parameters).to_arrow_table()
 
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
         database.execute("SET TimeZone = 'UTC'")
@@ -82,7 +87,7 @@ def pyarrow_reader():
     def read(folder, where=None):
         if where:
             return pq.read_table(folder, columns=["id"], filters=[where])
-        return pq.read_table(folder, partitioning=pa.dataset.partitioning(flavor="hive"))
+        return pq.read_table(folder, partitioning=ds.partitioning(flavor="hive"))
 
     return read
 
@@ -112,7 +117,7 @@ def lake(sample, tmp_path_factory):
 
 
 def comparable(values):
-    """Hide how a reader holds text in memory, and tell NaN from NaN and 0.0 from -0.0 aright."""
+    """Hide how a reader holds text in memory, and compare floats by their bits."""
     kind = values.type
     if pa.types.is_floating(kind):
         bits = pa.int32() if kind == pa.float32() else pa.int64()
@@ -168,8 +173,7 @@ def test_types_and_values(read, lake, sample, layout):
 def test_a_filter_finds_its_rows(read, lake, sample, where):
     _, table = sample
     name, sign, value = where
-    expected = table.select(["id", name] if name != "id" else ["id"])
-    ids = expected.filter(COMPARISONS[sign](pc.field(name), value))["id"].to_pylist()
+    ids = table.filter(COMPARISONS[sign](pc.field(name), value))["id"].to_pylist()
 
     assert ids
     assert sorted(read(lake / "flat", where)["id"].to_pylist()) == ids

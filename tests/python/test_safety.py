@@ -40,8 +40,6 @@ except KeyboardInterrupt:
     sys.exit(42)
 """
 
-both_write_modes = pytest.mark.parametrize("mode", ["append", "overwrite"])
-
 
 @pytest.fixture
 def old():
@@ -67,9 +65,9 @@ def feed_until_data_is_staged(process):
     return b"".join(pieces)
 
 
-def assert_each_record_once(count, mode="append"):
-    """The table and the quarantine hold the ids below `count`, and the old ones after an append."""
-    old, old_bad = (OLD, OLD_BAD) if mode == "append" else ([], [])
+def assert_each_record_once(count, with_old=True):
+    """The table and the quarantine hold the ids below `count`, and perhaps the old ones."""
+    old, old_bad = (OLD, OLD_BAD) if with_old else ([], [])
     good = pa.chunked_array([old + [i for i in range(count) if i % BAD.step]], pa.int32())
     assert pq.read_table(TABLE, columns=["id"])["id"].sort().equals(good)
     rejected = sorted(int(record.partition(",")[0]) for record in column("record", QUARANTINE))
@@ -103,11 +101,11 @@ def test_a_signal_in_mid_load(old, door, stop, mode, exit_status):
 
     run(*arguments, stdin=text)
 
-    assert_each_record_once(text.count(b"\n") - 1, mode)
+    assert_each_record_once(text.count(b"\n") - 1, with_old=mode == "append")
 
 
-@both_write_modes
-@pytest.mark.parametrize("limit", [0, 1000, 30_000])
+@pytest.mark.parametrize("mode", ["append", "overwrite"])
+@pytest.mark.parametrize("limit", [0, 1000, 5000])
 def test_a_full_disk(old, mode, limit):
     arguments = ("load", write("new.csv", orders(range(50_000), BAD)), *TO_TABLE)
     arguments += ("--write-mode", mode)
@@ -119,28 +117,25 @@ def test_a_full_disk(old, mode, limit):
 
     run(*arguments)
 
-    assert_each_record_once(50_000, mode)
+    assert_each_record_once(50_000, with_old=mode == "append")
 
 
 @pytest.mark.usefixtures("old")
-@pytest.mark.parametrize(
-    ("second_source", "count"), [("a.csv", 2000), ("b.csv", 3000)], ids=["same file", "other file"]
-)
-def test_a_second_run_waits_for_the_first(second_source, count):
-    write("a.csv", orders(range(1000), BAD))
-    write("b.csv", orders(range(2000, 3000), BAD))
+@pytest.mark.parametrize("start", [0, 1000], ids=["same records", "other records"])
+def test_a_second_run_waits_for_the_first(start):
+    write("second.csv", orders(range(start, start + 1000), BAD))
 
-    with started(INGATE, "load", "a.csv", "-", *TO_TABLE) as first:
+    with started(INGATE, "load", "-", *TO_TABLE) as first:
         wait_until(staged)
-        with started(INGATE, "load", second_source, *TO_TABLE) as second:
+        with started(INGATE, "load", "second.csv", *TO_TABLE, "--on-duplicate", "skip") as second:
             assert b"Waiting" in second.stderr.readline()
-            first.communicate(orders(range(1000, 2000), BAD).encode(), PATIENCE)
+            first.communicate(orders(range(1000), BAD).encode(), PATIENCE)
             assert (first.returncode, second.wait(PATIENCE)) == (0, 0)
 
-    assert_each_record_once(count)
+    assert_each_record_once(start + 1000)
 
 
-def test_runs_race_to_make_one_table():
+def test_runs_race_to_make_one_table_of_the_same_files():
     for i in range(3):
         write(f"{i}.csv", orders(range(i * 20_000, (i + 1) * 20_000), BAD))
 
@@ -149,4 +144,4 @@ def test_runs_race_to_make_one_table():
         processes = [stack.enter_context(started(*command)) for command in commands]
         assert [process.wait(PATIENCE) for process in processes] == [0] * 6
 
-    assert_each_record_once(60_000, "overwrite")
+    assert_each_record_once(60_000, with_old=False)

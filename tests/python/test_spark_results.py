@@ -28,6 +28,11 @@ DIFFERENCES = {
     "csv/mode-dropmalformed-clean": ([[1, "ann", 1.5], [2, None, None]], []),
     "csv/mode-failfast-clean": ([[1, "ann", 1.5], [2, None, None]], []),
     "csv/null-value-all-types": ([[None] * 4, [1, "n/a", {"date": "2024-01-01"}, True]], []),
+    # The column's spelling is worked out from its values, and a space can only mark thousands.
+    "csv/decimal-rejects": (
+        [[8, {"decimal": "1000.00"}]],
+        ["1,abc", "2,NaN", "3,Infinity", "4,1.2.3", "5,$5", "6, 1.5", "7,1.5 "],
+    ),
 }
 
 CASES = [

@@ -1,6 +1,7 @@
 """How dates and decimal marks are worked out, for each column, from all of its values."""
 
 import gzip
+import re
 from datetime import date, datetime, timezone
 from decimal import Decimal
 
@@ -8,6 +9,7 @@ import pytest
 from harness import QUARANTINE, TABLE, clean, column, load_text, published, refusal, run, write
 
 MONEY = "DECIMAL(12,3)"
+EVERY = object()
 
 # Several megabytes: far more than is looked at before a file is read.
 MANY = 200_000
@@ -30,7 +32,7 @@ def one_column(values):
             ["2024-03-01"],
         ),
         # The spelling counts, and not whether the day exists.
-        ("DATE", ["2024-02-30", "2024-02-31", "27.04.2025"], [], None),
+        ("DATE", ["2024-02-30", "2024-02-31", "27.04.2025"], [], EVERY),
         (
             "TIMESTAMP_NTZ",
             ["01/02/2024 08:30", "27/04/2025 23:59"],
@@ -43,14 +45,14 @@ def one_column(values):
         (MONEY, ["1.5", "12,50", "2.5"], ["1.500", "2.500"], ["12,50"]),
         ("DOUBLE", ["1,5", "12.50", "2,5"], ["1.5", "2.5"], ["12.50"]),
         # Nor whether the scale fits.
-        ("DECIMAL(5,1)", ["1.25", "2.75", "3,5"], [], None),
+        ("DECIMAL(5,1)", ["1.25", "2.75", "3,5"], [], EVERY),
     ],
 )
 def test_the_reading_that_fits_most_values_wins(kind, values, good, bad):
     load_text(one_column(values), f"id INT, v {kind}")
 
     assert list(map(str, column("v"))) == good
-    assert column("value", QUARANTINE) == (values if bad is None else bad)
+    assert column("value", QUARANTINE) == (values if bad is EVERY else bad)
 
 
 @pytest.mark.parametrize(
@@ -111,8 +113,7 @@ def test_each_column_is_settled_apart_and_reported():
     result = load_text("a,b\n01/02/2024,01/02/2024\n27/04/2025,04/27/2025\n", "a DATE, b DATE")
 
     assert clean()[0] == (date(2024, 2, 1), date(2024, 1, 2))
-    assert "dd/MM/yyyy" in str(result) or "d/M/yyyy" in str(result)
-    assert len(result.files[0]["decisions"]) == 2
+    assert re.search(r"a has .* d+/M+/yyyy\n.* b has .* M+/d+/yyyy", str(result))
 
 
 @pytest.fixture(params=["file", "gzip", "standard input"])
@@ -132,15 +133,12 @@ def load_long(request):
 
 
 @pytest.mark.parametrize(
-    ("kind", "usual", "last", "value"),
-    [
-        ("DATE", "01/02/2024", "27/04/2025", date(2024, 2, 1)),
-        ("DATE", "01/02/2024", "04/27/2025", date(2024, 1, 2)),
-    ],
+    ("last", "value"),
+    [("27/04/2025", date(2024, 2, 1)), ("04/27/2025", date(2024, 1, 2))],
     ids=["day first", "month first"],
 )
-def test_the_last_row_settles_a_long_file(load_long, kind, usual, last, value):
-    load_long(kind, [usual] * MANY + [last])
+def test_the_last_row_settles_a_long_file(load_long, last, value):
+    load_long("DATE", ["01/02/2024"] * MANY + [last])
 
     assert column("v") == [value] * MANY + [date(2025, 4, 27)]
 
