@@ -72,6 +72,8 @@ def load(
 
 def check(source: Path | Iterable[Path] | None = None, **keywords: Any) -> RunResult:
     """Give the verdict and the counts of `load`, which has the same keywords, and write nothing."""
+    if unknown := keywords.keys() - (load.__kwdefaults__ or {}).keys():
+        raise TypeError(f"check() got an unexpected keyword argument {min(unknown)!r}")
     return _run(dry_run=True, source=source, **keywords)
 
 

@@ -44,9 +44,15 @@ void StopOnSignals() {
 struct Arguments {
   LoadOptions options;
   std::vector<std::string> reader_options;
-  std::map<std::string_view, std::optional<std::string>> settings;
+  std::map<const LoadSetting*, std::optional<std::string>> settings;
   bool json = false;
 };
+
+std::string FlagOf(const LoadSetting& setting) {
+  std::string flag = std::string("--").append(setting.name);
+  std::ranges::replace(flag, '_', '-');
+  return flag;
+}
 
 CLI::App* AddGateCommand(CLI::App* app, const std::string& name, const std::string& description,
                          Arguments* arguments) {
@@ -60,9 +66,7 @@ CLI::App* AddGateCommand(CLI::App* app, const std::string& name, const std::stri
                    "A YAML file of these settings; flags win over it")
       ->type_name("FILE");
   for (const LoadSetting& setting : LoadSettings()) {
-    std::string flag = std::string("--").append(setting.name);
-    std::ranges::replace(flag, '_', '-');
-    command->add_option(flag, arguments->settings[setting.name], std::string(setting.help))
+    command->add_option(FlagOf(setting), arguments->settings[&setting], std::string(setting.help))
         ->type_name(std::string(setting.shape));
   }
   command
@@ -80,8 +84,8 @@ CLI::App* AddGateCommand(CLI::App* app, const std::string& name, const std::stri
 }
 
 Status ApplySettings(Arguments* arguments) {
-  for (const auto& [name, value] : arguments->settings) {
-    if (value) ARROW_RETURN_NOT_OK(SetLoadOption(name, *value, &arguments->options));
+  for (const auto& [setting, value] : arguments->settings) {
+    if (value) ARROW_RETURN_NOT_OK(setting->set(FlagOf(*setting), *value, &arguments->options));
   }
   for (const std::string& option : arguments->reader_options) {
     const size_t equals = option.find('=');
@@ -137,7 +141,7 @@ int Main(int argc, char** argv) {
       "Checks files against a contract: good records go to a table, bad ones to a quarantine.",
       "ingate");
   app.set_version_flag("--version", std::string("ingate ").append(Version()));
-  app.require_subcommand(1);
+  app.require_subcommand(0, 1);
   app.get_formatter()->column_width(38);
   Arguments arguments;
   AddGateCommand(&app, "load", "Load files into a table and its quarantine", &arguments);
@@ -147,6 +151,10 @@ int Main(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == EXIT_SUCCESS ? EXIT_SUCCESS : kExitUsage;
+  }
+  if (app.get_subcommands().empty()) {
+    std::cerr << app.help();
+    return kExitUsage;
   }
   return RunGateCommand(&arguments, check->parsed());
 }

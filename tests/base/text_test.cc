@@ -20,7 +20,7 @@ TEST(Text, NamesMatchInAnyCaseAndScript) {
 }
 
 TEST(Text, PrintableSpellsOutWhatWouldSteerATerminal) {
-  EXPECT_EQ(Printable("a\x1B[2J\r\n\t\x7F"), R"(a\x1B[2J\r\n\t\x7F)");
+  EXPECT_EQ(Printable("a\x1B[2J\r\n\t\x7F"), R"(a\x1B[2J\r\n\t\u007F)");
   EXPECT_EQ(Printable("\xC2\x9B \xE2\x80\xAE\xE2\x80\xAC \xE9 주문"),
             R"(\u009B \u202E\u202C \xE9 주문)");
   EXPECT_EQ(Printable("жжжж", 3), "жжж...");

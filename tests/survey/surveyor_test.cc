@@ -16,7 +16,8 @@ namespace {
 std::string Survey(const std::string& text, std::string_view ddl, const OptionList& option_list) {
   const TempFolder folder;
   const auto schema = Must(ParseSchema(ddl));
-  const ColumnNames names = Must(ColumnNames::Make(*schema, {{"number"}}));
+  ColumnNames names(schema->fields());
+  Must(names.AddAliases(0, {"number"}));
   const ReadOptions options = Must(ParseReadOptions(option_list));
   const SourceFile file = Must(ListSources({{folder.Write("a.csv", text)}}, {}))[0];
   const Surveyor surveyor(*schema, names, options, {});

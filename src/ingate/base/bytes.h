@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
 #include <span>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 
 namespace ingate {
@@ -37,6 +39,10 @@ inline char* CopyPadded(std::string_view from, char* to) {
   }
   return to + from.size();
 }
+
+/// As realloc, but throws std::bad_alloc. Touching fresh pages costs more than filling them, so a
+/// large block moves without a copy and asks for huge pages.
+void* Reallocate(void* memory, size_t size);
 
 /// A reusable array that, unlike std::vector, leaves new elements unset and is always padded.
 template <typename T>
@@ -86,13 +92,17 @@ class Scratch {
  private:
   [[gnu::noinline]] void Grow(size_t capacity) {
     capacity = std::max(capacity, capacity_ * 2);
-    auto grown = std::make_unique_for_overwrite<T[]>(capacity + (kPadding / sizeof(T)) + 1);
-    std::copy_n(data_.get(), size_, grown.get());
-    data_ = std::move(grown);
+    void* grown = Reallocate(data_.get(), (capacity * sizeof(T)) + kPadding);
+    std::ignore = data_.release();
+    data_.reset(static_cast<T*>(grown));
     capacity_ = capacity;
   }
 
-  std::unique_ptr<T[]> data_;
+  struct Free {
+    void operator()(T* data) const { std::free(data); }
+  };
+
+  std::unique_ptr<T[], Free> data_;
   size_t size_ = 0;
   size_t capacity_ = 0;
 };

@@ -35,7 +35,7 @@ void AppendByteEscape(char byte, std::string* out) {
 
 // C1 controls, line separators and the marks that reorder the text around them.
 bool DisturbsTerminal(int32_t c) {
-  return (c >= 0x80 && c < 0xA0) || (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+  return (c >= 0x7F && c < 0xA0) || (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
 }
 
 size_t EditDistance(std::string_view a, std::string_view b) {
@@ -167,7 +167,7 @@ std::string Printable(std::string_view text, size_t max_characters) {
     const size_t length = IsAscii(text[0]) ? 1 : NextCharacter(text, &c);
     if (length == 1 && (c == '\n' || c == '\r' || c == '\t')) {
       out += {'\\', "tn..r"[c - '\t']};
-    } else if (length == 0 || c < ' ' || c == 0x7F) {
+    } else if (length == 0 || c < ' ') {
       AppendByteEscape(text[0], &out);
     } else if (DisturbsTerminal(c)) {
       out += fmt::format("\\u{:04X}", c);

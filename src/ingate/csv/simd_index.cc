@@ -81,7 +81,9 @@ class Classifier {
     uint64_t irregular = FindBoundaries(stride);
     const uint64_t quotes = kPlain || quote_ != '\0' ? BytesEqual(stride, quote_) : 0;
     now_.quoted = now_.closing_quotes = 0;
-    if ((quotes | ((before_.quoted | before_.closing_quotes) >> 63)) != 0) {
+    // Where quotes are frequent, handling every stride costs less than guessing which have any.
+    recent_quotes_ = (recent_quotes_ << 1) | (quotes != 0 ? 1 : 0);
+    if ((recent_quotes_ | (before_.quoted >> 63)) != 0) {
       irregular |= FindQuoted(stride, quotes);
     }
     if (!kPlain && dialect_.comment != '\0') {
@@ -161,6 +163,7 @@ class Classifier {
   const char quote_;
   const bool multi_line_;
   uint64_t first_byte_ = 1;
+  uint32_t recent_quotes_ = 0;  // A bit for each of the last strides.
   Marks now_;
   Marks before_;
 };

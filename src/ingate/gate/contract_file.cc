@@ -15,6 +15,7 @@
 #include "ingate/base/text.h"
 #include "ingate/io/files.h"
 #include "ingate/record/read_options.h"
+#include "ingate/schema/column_names.h"
 #include "ingate/schema/schema.h"
 
 namespace ingate {
@@ -34,6 +35,7 @@ class ContractReader {
     if (!contract_.columns.empty() && !contract_.settings.schema.empty()) {
       return Mistake({}, "Give either schema or columns, not both.");
     }
+    ARROW_RETURN_NOT_OK(CheckAliases());
     return std::move(contract_);
   }
 
@@ -132,7 +134,7 @@ class ContractReader {
       return Mistake(entry.place, "columns needs a list, each item with a name and a type.");
     }
     for (const auto& column : entry.value) ARROW_RETURN_NOT_OK(ReadColumn(column));
-    return Placed(entry, MakeSchema(contract_.columns).status());
+    return Status::OK();
   }
 
   Status ReadColumn(const YAML::Node& column) {
@@ -161,12 +163,27 @@ class ContractReader {
       return Placed(entry, ParseType(text).Value(&type));
     }));
     if (name.empty() || !type) return Mistake(column.Mark(), "A column needs a name and a type.");
+    if (!names_.insert(FoldCase(name)).second) {
+      return Mistake(column.Mark(), fmt::format("The column {} comes twice.", Quoted(name)));
+    }
+    places_.push_back(column.Mark());
     contract_.columns.push_back(arrow::field(name, type, !required));
     contract_.aliases.push_back(std::move(aliases));
     return Status::OK();
   }
 
+  Status CheckAliases() const {
+    ColumnNames names(contract_.columns);
+    for (int32_t column = 0; column < std::ssize(places_); ++column) {
+      ARROW_RETURN_NOT_OK(
+          Placed({.place = places_[column]}, names.AddAliases(column, contract_.aliases[column])));
+    }
+    return Status::OK();
+  }
+
   const std::string& path_;
+  std::set<std::string> names_;
+  std::vector<YAML::Mark> places_;
   ContractFile contract_;
 };
 

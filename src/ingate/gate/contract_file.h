@@ -6,7 +6,6 @@
 
 #include "ingate/base/error.h"
 #include "ingate/gate/load_options.h"
-#include "ingate/survey/column_names.h"
 
 namespace ingate {
 
@@ -14,7 +13,8 @@ struct ContractFile {
   LoadOptions settings;
   /// Empty if the contract gives a schema instead, or neither.
   arrow::FieldVector columns;
-  Aliases aliases;
+  /// For each column, the other names under which a file may carry it.
+  std::vector<std::vector<std::string>> aliases;
 };
 
 /// Every mistake in the file is a usage error that names its line.

@@ -143,14 +143,15 @@ class Run {
                      "The sources hold no records, and an overwrite never empties a table.");
     }
     if (!job_.fail_above.ExceededBy(result_.bad(), result_.total)) return Status::OK();
-    const RejectGroup& largest = result_.groups.front();
+    const RejectSample& example = result_.groups.front().first;
     return Refusal(
         "TOO_MANY_BAD_RECORDS",
-        fmt::format("{} of {} ({:.2f}%) {} bad, over --fail-above {}. {} of them like {}:{}: {}.",
-                    WithCommas(result_.bad()), Counted(result_.total, "record"), result_.bad_pct(),
-                    result_.bad() == 1 ? "is" : "are", result_.fail_above,
-                    WithCommas(largest.count), Printable(largest.first.path), largest.first.line,
-                    largest.first.message));
+        Trim(fmt::format(
+            "{} of {} ({:.2f}%) {} bad, over --fail-above {}. The commonest fault is first "
+            "at {}:{}: {}. {}",
+            WithCommas(result_.bad()), Counted(result_.total, "record"), result_.bad_pct(),
+            result_.bad() == 1 ? "is" : "are", result_.fail_above, Printable(example.path),
+            example.line, example.message, example.Hint())));
   }
 
   // Whether a run without new rows has learnt something that spares later runs a question or a

@@ -35,20 +35,24 @@ Result<std::shared_ptr<arrow::Schema>> ChooseSchema(const LoadOptions& given,
     if (!content.ok()) return UsageError("INVALID_SCHEMA", content.status().message());
     return ParseSchema(*content);
   }
-  if (!text.empty()) return ParseSchema(text);
+  if (!text.empty()) {
+    auto schema = ParseSchema(text);
+    if (schema.ok() || !Exists(text)) return schema;
+    return BadOption("schema", text, "is a file's name. Write @ before it to read the file.");
+  }
   if (!contract.columns.empty()) return MakeSchema(contract.columns);
   return UsageError("SCHEMA_REQUIRED",
                     R"(Give a schema, such as "id INT, name STRING", or a contract with columns.)");
 }
 
 // The contract's aliases hold also where the caller gives the schema.
-Aliases AliasesFor(const arrow::Schema& schema, const ContractFile& contract) {
-  Aliases aliases(schema.num_fields());
+Result<ColumnNames> NamesOf(const arrow::Schema& schema, const ContractFile& contract) {
+  ColumnNames names(schema.fields());
   for (size_t i = 0; i < contract.columns.size(); ++i) {
     const int column = schema.GetFieldIndex(contract.columns[i]->name());
-    if (column >= 0) aliases[column] = contract.aliases[i];
+    if (column >= 0) ARROW_RETURN_NOT_OK(names.AddAliases(column, contract.aliases[i]));
   }
-  return aliases;
+  return names;
 }
 
 Status CheckFlat(const arrow::Schema& schema) {
@@ -65,8 +69,7 @@ Status SetColumns(const LoadOptions& given, const ContractFile& contract, Job* j
   ARROW_ASSIGN_OR_RAISE(job->schema, ChooseSchema(given, contract));
   ARROW_RETURN_NOT_OK(CheckFlat(*job->schema));
   ARROW_ASSIGN_OR_RAISE(job->table_schema, WithLineage(*job->schema));
-  ARROW_ASSIGN_OR_RAISE(job->names,
-                        ColumnNames::Make(*job->schema, AliasesFor(*job->schema, contract)));
+  ARROW_ASSIGN_OR_RAISE(job->names, NamesOf(*job->schema, contract));
   for (const std::string& name : Either(given.partition_by, contract.settings.partition_by)) {
     const std::optional<int32_t> column = job->names.Find(name);
     job->partition_by.push_back(column ? job->schema->field(*column)->name() : name);

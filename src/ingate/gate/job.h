@@ -8,7 +8,7 @@
 #include "ingate/base/stop.h"
 #include "ingate/gate/load_options.h"
 #include "ingate/record/read_options.h"
-#include "ingate/survey/column_names.h"
+#include "ingate/schema/column_names.h"
 
 namespace ingate {
 

@@ -144,9 +144,11 @@ Status Pass::TakeRejects(size_t file, const Rejects& rejects) {
   if (mode == ReadMode::kFailFast) {
     open_files_[file]->failed_fast = true;
     const RejectSample first = rejects.Sample(0, result.path);
-    return Refusal("MALFORMED_RECORD_IN_PARSING",
-                   fmt::format("{}:{}: {}. Without mode=FAILFAST it would go to the quarantine.",
-                               Printable(first.path), first.line, first.message));
+    return Refusal(
+        "MALFORMED_RECORD_IN_PARSING",
+        fmt::format("{}{}:{}: {}. Without mode=FAILFAST it would go to the quarantine.",
+                    rejects.fault(0).cause == Cause::kFieldCount ? "[MALFORMED_CSV_RECORD] " : "",
+                    Printable(first.path), first.line, first.message));
   }
   if (mode == ReadMode::kDropMalformed || must_repeat_) return Status::OK();
   return staging_->AddRejects(rejects.ToBatch(run_.run_id, open_files_[file]->path));

@@ -114,6 +114,7 @@ RejectSample Rejects::Sample(size_t index, const std::string& path) const {
           .line = columns_[kLine].data->GetValues<int64_t>(1)[index],
           .reason = text(kReason),
           .column = text(kColumn),
+          .value = text(kValue),
           .message = text(kMessage),
           .record = text(kRecord)};
 }

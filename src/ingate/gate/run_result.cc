@@ -1,5 +1,6 @@
 #include "ingate/gate/run_result.h"
 
+#include <algorithm>
 #include <array>
 
 #include <fmt/chrono.h>
@@ -58,6 +59,16 @@ Json SampleJson(const RejectSample& sample) {
 
 }  // namespace
 
+std::string RejectSample::Hint() const {
+  constexpr auto kNullWords =
+      std::to_array<std::string_view>({"n/a", "#n/a", "na", "null", "none", "nil", "-", "\\n"});
+  if (reason == "encoding")
+    return "If the file is in another encoding, name it with the option encoding.";
+  if (reason != "type" || std::ranges::find(kNullWords, AsciiLower(value)) == kNullWords.end())
+    return "";
+  return fmt::format("If {} means no value, set the option nullValue={}.", Quoted(value), value);
+}
+
 std::string_view Name(RunStatus status) {
   constexpr std::array<std::string_view, 3> kNames = {"loaded", "nothing_new", "refused"};
   return kNames.at(static_cast<size_t>(status));
@@ -113,7 +124,8 @@ std::string ToJson(const RunResult& result) {
   }
   json["warn_above"] = result.warn_above;
   json["fail_above"] = result.fail_above;
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  // What is left for Printable to spell out, it spells as JSON does.
+  return Printable(json.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
 }  // namespace ingate

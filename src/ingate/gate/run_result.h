@@ -63,8 +63,12 @@ struct RejectSample {
   int64_t line = 0;
   std::string reason;
   std::string column;
+  std::string value;
   std::string message;
   std::string record;
+
+  /// A sentence on the option that may mend such records, or "".
+  std::string Hint() const;
 };
 
 /// The rejects with one reason and column.

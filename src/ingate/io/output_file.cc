@@ -1,6 +1,7 @@
 #include "ingate/io/output_file.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -15,7 +16,7 @@ namespace {
 
 // Direct writes start and end on multiples of this, in the file and in memory.
 constexpr int64_t kAlignment = 4096;
-constexpr int64_t kLargestWrite = 4 << 20;
+constexpr int64_t kLargestWrite = 2 << 20;
 
 // Hands out pieces as one run of bytes.
 class Joined {
@@ -60,14 +61,15 @@ Status OutputFile::Append(std::span<const std::string_view> pieces) {
     }
     return Status::OK();
   };
+  if (end - size_ < kDirectBytes) return write_up_to(cached, end);
   // Filling the page cache costs as much as parsing the text did, and a sync has to follow anyway.
-  if (end - size_ >= kDirectBytes) {
-    if (const Result<File> direct = File::Open(path_, O_WRONLY | O_DIRECT); direct.ok()) {
-      ARROW_RETURN_NOT_OK(write_up_to(cached, (size_ + kAlignment - 1) / kAlignment * kAlignment));
-      ARROW_RETURN_NOT_OK(write_up_to(*direct, end / kAlignment * kAlignment));
-    }
+  if (const Result<File> direct = File::Open(path_, O_WRONLY | O_DIRECT); direct.ok()) {
+    ARROW_RETURN_NOT_OK(write_up_to(cached, (size_ + kAlignment - 1) / kAlignment * kAlignment));
+    ARROW_RETURN_NOT_OK(write_up_to(*direct, end / kAlignment * kAlignment));
   }
-  return write_up_to(cached, end);
+  ARROW_RETURN_NOT_OK(write_up_to(cached, end));
+  // Else the disk's own cache holds it all until the commit, which then waits for it.
+  return fdatasync(cached.descriptor()) == 0 ? Status::OK() : cached.Failed("sync");
 }
 
 }  // namespace ingate

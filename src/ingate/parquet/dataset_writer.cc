@@ -20,7 +20,7 @@ namespace {
 
 // Sizes are those of the rows in memory.
 constexpr int64_t kGroupRows = 256 << 10;
-constexpr int64_t kGroupBytes = 16 << 20;
+constexpr int64_t kGroupBytes = 8 << 20;
 // A wide table gets larger groups, or its footer would rival its data.
 constexpr int64_t kGroupBytesPerColumn = 96 << 10;
 constexpr int64_t kLargestGroupBytes = 48 << 20;

@@ -116,7 +116,8 @@ Status CheckPartitionColumns(const arrow::Schema& schema, const std::vector<std:
     }
     if (name.starts_with('_') || name.starts_with('.')) {
       return refuse(
-          "readers pass over folders that start with _ or a point, and would see no rows.");
+          "readers pass over folders that start with _ or a point, and would see no rows. "
+          "Partition by a column of your own.");
     }
     if (field->type()->id() == arrow::Type::BINARY || arrow::is_nested(field->type()->id())) {
       return refuse("a folder's name cannot hold its type.");

@@ -100,8 +100,9 @@ class Summary {
       const std::string place = read_.size() == 1
                                     ? fmt::format("line {}", first.line)
                                     : fmt::format("{}:{}", Shown(first.path), first.line);
-      out_ += fmt::format("  {:>{}} {:<11} {} {}: {}\n", WithCommas(count), width, first.reason,
-                          count == 1 ? "at" : "as", place, Printable(first.message, kMessageWidth));
+      out_ +=
+          fmt::format("  {:>{}} {:<11} {}{}: {}\n", WithCommas(count), width, first.reason,
+                      count == 1 ? "" : "e.g. ", place, Printable(first.message, kMessageWidth));
       others -= count;
     }
     if (others > 0) out_ += fmt::format("  {:>{}} others\n", WithCommas(others), width);
@@ -182,6 +183,8 @@ class Summary {
     Note("Skipped:", FileNotes(FileStatus::kChangeSkipped), kYellow);
     Note("Set aside:", FileNotes(FileStatus::kUnreadable), kYellow);
     if (result_.alert_triggered && result_.status != RunStatus::kRefused) {
+      if (const std::string hint = result_.groups.front().first.Hint(); !hint.empty())
+        Note("Hint:", {hint});
       Note("Alert:",
            {fmt::format("{} ({:.2f}%), over --warn-above {}", Counted(result_.bad(), "bad record"),
                         result_.bad_pct(), result_.warn_above)},

@@ -42,8 +42,9 @@ Ballot Ballot::Extrapolate(std::span<const Reading> chosen,
   return estimate;
 }
 
-bool Ballot::TellsApart(std::span<const Reading> one, std::span<const Reading> other,
-                        std::span<const Question> questions) const {
+std::optional<int32_t> Ballot::TellsApart(std::span<const Reading> one,
+                                          std::span<const Reading> other,
+                                          std::span<const Question> questions) const {
   constexpr ReadingSet kNoMark = SetOf(kPoint) | SetOf(kComma);
   for (const auto& [column, column_votes] : columns_) {
     if (one[column] == other[column]) continue;
@@ -56,10 +57,10 @@ bool Ballot::TellsApart(std::span<const Reading> one, std::span<const Reading> o
                                   : other_mark && (fitting & kNoMark) != kNoMark;
       const bool groups_differ =
           questions[column] == Question::kInteger && (fitting & kNoMark) != kNoMark;
-      if ((fitting & both) != both || two_values || groups_differ) return true;
+      if ((fitting & both) != both || two_values || groups_differ) return column;
     }
   }
-  return false;
+  return std::nullopt;
 }
 
 }  // namespace ingate

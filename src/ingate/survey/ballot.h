@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -36,9 +37,9 @@ class Ballot {
   /// has the count for each column.
   Ballot Extrapolate(std::span<const Reading> chosen, std::span<const int64_t> accepted) const;
 
-  /// Whether some value is accepted by one choice and not the other, or is read in two ways.
-  bool TellsApart(std::span<const Reading> one, std::span<const Reading> other,
-                  std::span<const Question> questions) const;
+  /// The first column with a value that only one choice accepts, or that the two read differently.
+  std::optional<int32_t> TellsApart(std::span<const Reading> one, std::span<const Reading> other,
+                                    std::span<const Question> questions) const;
 
  private:
   std::map<int32_t, ColumnVotes> columns_;

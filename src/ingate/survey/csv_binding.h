@@ -9,7 +9,7 @@
 #include "ingate/base/error.h"
 #include "ingate/csv/layout.h"
 #include "ingate/record/read_options.h"
-#include "ingate/survey/column_names.h"
+#include "ingate/schema/column_names.h"
 #include "ingate/survey/csv_head.h"
 
 namespace ingate {

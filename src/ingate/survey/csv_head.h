@@ -14,7 +14,7 @@
 #include "ingate/record/read_options.h"
 #include "ingate/record/skipped_lines.h"
 #include "ingate/scan/block_reader.h"
-#include "ingate/survey/column_names.h"
+#include "ingate/schema/column_names.h"
 
 namespace ingate {
 

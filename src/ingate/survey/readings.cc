@@ -7,6 +7,8 @@
 
 #include <arrow/type.h>
 
+#include "ingate/base/text.h"
+
 namespace ingate {
 namespace {
 
@@ -54,7 +56,7 @@ constexpr std::array<std::string_view, 2> kTimeEndings = {
     "[[,][ ]['T']H:mm[:ss[.SSSSSSSSS]][[ ]XXX]][['T']HHmmss]", "[[,] h:mm[:ss[.SSSSSSSSS]][ ]a]"};
 constexpr int kEndings = 2;
 constexpr int kDateReadings = kDateForms.size() * kEndings;
-static_assert(SetOf(kDateReadings) < kTwoDates);
+static_assert(SetOf(kDateReadings) < kSpaced);
 
 bool IsDate(const arrow::DataType& type) { return type.id() == arrow::Type::DATE32; }
 
@@ -65,6 +67,14 @@ bool IsZoneless(const arrow::DataType& type) {
 std::string PatternOf(const arrow::DataType& type, Reading reading) {
   return std::string(kDateForms[reading / kEndings].pattern) +
          std::string((IsDate(type) ? kDateEndings : kTimeEndings)[reading % kEndings]);
+}
+
+// The same spelling with every digit 1. An impossible date still votes for the way it is written,
+// though not for an order of day and month. A number alone is not yet the spelling of a date.
+std::string InRange(std::string_view text) {
+  std::string shape(text);
+  if (!std::ranges::all_of(text, IsDigit)) std::ranges::replace_if(shape, IsDigit, '1');
+  return shape;
 }
 
 // A parser for each reading but the default. Files in ISO 8601 never need them.
@@ -159,13 +169,17 @@ ReadingSet Readings::Fitting(const arrow::DataType& type, std::string_view text)
 ReadingSet Readings::FittingDates(const arrow::DataType& type, std::string_view text) const {
   const auto fitting = [&]<typename Parser>(const Parser& iso, LazyParsers<Parser>* others,
                                             auto... zone) {
-    if (typename Parser::Value value; iso.Parse(text, &value) == Fit::kFits) return SetOf(0);
+    typename Parser::Value value;
+    if (iso.Parse(text, &value) == Fit::kFits) return SetOf(0);
+    const std::string shape = InRange(text);
+    if (iso.Parse(shape, &value) == Fit::kFits) return SetOf(0);
     std::call_once(others->made, [&] {
       for (Reading reading = 1; reading < kDateReadings; ++reading) {
         others->all.emplace_back(Compile(PatternOf(type, reading)), zone...);
       }
     });
-    return FittingOf(others->all, text);
+    const ReadingSet exact = FittingOf(others->all, text);
+    return exact != 0 ? exact : FittingOf(others->all, shape) & ~kTwoDates;
   };
   return IsDate(type) ? fitting(parsers_->iso_date, &parsers_->dates)
                       : fitting(parsers_->iso_timestamp, &parsers_->timestamps, TimeZone());
@@ -184,7 +198,8 @@ ReadingSet Readings::FittingNumbers(bool integer, std::string_view text) const {
   for (Reading reading = 0; reading <= kCommaGrouped; ++reading) {
     if (spelled_well(parsers_->fractions[reading])) fitting |= SetOf(reading);
   }
-  return fitting;
+  const bool spaced = Trim(text).find_first_of(" '\xC2\xE2") != std::string_view::npos;
+  return fitting != 0 && spaced ? fitting | kSpaced : fitting;
 }
 
 NumberFormat Readings::NumberFormatOf(Reading reading) const {

@@ -25,6 +25,10 @@ constexpr ReadingSet SetOf(Reading reading) { return ReadingSet{1} << reading; }
 /// Also set for a date that fits both day first and month first, with different results.
 inline constexpr ReadingSet kTwoDates = ReadingSet{1} << 63;
 
+/// Also set for a number with spaces or apostrophes between its thousands, which every reading
+/// takes.
+inline constexpr ReadingSet kSpaced = ReadingSet{1} << 62;
+
 // The readings of numbers.
 inline constexpr Reading kPoint = 0;
 inline constexpr Reading kPointGrouped = 1;

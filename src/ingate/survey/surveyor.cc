@@ -78,7 +78,11 @@ Result<FileSurvey> Surveyor::Survey(const SourceFile& file,
 }
 
 Result<csv::Layout> Surveyor::Open(const SourceFile& file, FileSurvey* survey) const {
-  ARROW_ASSIGN_OR_RAISE(std::shared_ptr<Input> input, Input::Open(file, options_.encoding, stop_));
+  std::shared_ptr<Input> input = pipe_;
+  if (!input) {
+    ARROW_ASSIGN_OR_RAISE(input, Input::Open(file, options_.encoding, stop_));
+    if (file.read_once) input = pipe_ = std::make_shared<RewindableInput>(std::move(input));
+  }
   ARROW_ASSIGN_OR_RAISE(const CsvHead head,
                         ReadCsvHead(file.path, input.get(), schema_, names_, options_));
   ARROW_ASSIGN_OR_RAISE(CsvBinding bound, BindCsv(file.path, head, schema_, names_, options_));
@@ -124,7 +128,8 @@ Status Surveyor::Vote(csv::Layout layout, Depth depth, FileSurvey* survey) const
     }
     cursor.place = {cursor.place.offset + block.consumed, cursor.place.line + block.lines};
     records += block.records;
-    if (depth == Depth::kWholeFile) ARROW_RETURN_NOT_OK(source.input->Release(cursor.place.offset));
+    if (depth == Depth::kWholeFile && !pipe_)
+      ARROW_RETURN_NOT_OK(source.input->Release(cursor.place.offset));
     verdict = Decide(survey->election, survey->sample);
     more = block.consumed > 0 && !block.problem &&
            (depth == Depth::kWholeFile || records < kFewestSampledRecords || verdict.needs_more ||
@@ -146,8 +151,13 @@ void Surveyor::Settle(csv::Layout layout, FileSurvey* survey) const {
     binding.parser = MakeValueParser(*field.type(), spelling);
 
     const Question question = survey->election.questions[binding.column];
-    if (reading == 0) continue;
     Findings& findings = survey->findings;
+    if (std::ranges::any_of(survey->sample.Of(binding.column),
+                            [](const auto& votes) { return (votes.first & kSpaced) != 0; })) {
+      findings.decisions.push_back(Printable(field.name()) +
+                                   " has spaces or apostrophes between thousands");
+    }
+    if (reading == 0) continue;
     findings.spellings[field.name()] =
         question == Question::kDate ? spelling.pattern_text : kNumberShapes[reading];
     if (question == Question::kDate) {
@@ -188,22 +198,18 @@ Result<std::optional<std::vector<Reading>>> Surveyor::Reconsider(const SourceFil
   Ballot estimate = survey.sample.Extrapolate(survey.readings, returns.accepted);
   estimate.Add(returns.misfits, 0);
   const Verdict likely = Decide(election, estimate);
-  const bool overturned = estimate.TellsApart(survey.readings, likely.readings, election.questions);
-  if (file.read_once) {
+  const auto overturned = estimate.TellsApart(survey.readings, likely.readings, election.questions);
+  if (file.read_once && !pipe_->can_rewind()) {
     ARROW_RETURN_NOT_OK(likely.refusal);
-    for (int column = 0; overturned && column < schema_.num_fields(); ++column) {
-      if (likely.readings[column] == survey.readings[column]) continue;
-      const Question question = election.questions[column];
-      const arrow::Field& field = *schema_.field(column);
-      return Refusal(
-          "SPELLING_CHANGED",
-          fmt::format(
-              "{}: most values of {} are written in another way than its first ones, and a "
-              "pipe cannot be read again. Set the option {}, or load from a file.",
-              Printable(file.path), Printable(field.name()),
-              question == Question::kDate ? Readings::FormatOption(*field.type()) : "locale"));
-    }
-    return std::nullopt;
+    if (!overturned) return std::nullopt;
+    const arrow::Field& field = *schema_.field(*overturned);
+    const bool is_date = election.questions[*overturned] == Question::kDate;
+    return Refusal(
+        "SPELLING_CHANGED",
+        fmt::format("{}: most values of {} are written in another way than its first ones, "
+                    "and the pipe cannot be read again. Set the option {}, or load from a file.",
+                    Printable(file.path), Printable(field.name()),
+                    is_date ? Readings::FormatOption(*field.type()) : "locale"));
   }
   if (complete && likely.refusal.ok() && !overturned) return std::nullopt;
 

@@ -16,11 +16,12 @@
 #include "ingate/base/stop.h"
 #include "ingate/csv/layout.h"
 #include "ingate/io/listing.h"
+#include "ingate/io/rewindable_input.h"
 #include "ingate/record/parsed_block.h"
 #include "ingate/record/read_options.h"
 #include "ingate/scan/block_reader.h"
+#include "ingate/schema/column_names.h"
 #include "ingate/survey/ballot.h"
-#include "ingate/survey/column_names.h"
 #include "ingate/survey/findings.h"
 #include "ingate/survey/readings.h"
 #include "ingate/survey/verdict.h"
@@ -84,6 +85,8 @@ class Surveyor {
   const ReadOptions& options_;
   StopToken stop_;
   Readings readings_;
+  /// A pipe is a run's only source, and is opened once.
+  mutable std::shared_ptr<RewindableInput> pipe_;
   /// The same columns, all STRING.
   std::shared_ptr<arrow::Schema> text_schema_;
 };

@@ -13,18 +13,19 @@
 
 namespace ingate {
 
-/// For each column of a schema, the other names under which a file may carry it.
-using Aliases = std::vector<std::vector<std::string>>;
-
 /// Finds a column by its name or an alias, in any letter case, spaces and underscores alike.
 class ColumnNames {
  public:
-  /// A usage error if an alias belongs to two columns.
-  static Result<ColumnNames> Make(const arrow::Schema& schema, const Aliases& aliases);
+  ColumnNames() = default;
+  explicit ColumnNames(const arrow::FieldVector& columns);
+
+  /// A usage error if one of them names another column.
+  Status AddAliases(int32_t column, const std::vector<std::string>& aliases);
 
   std::optional<int32_t> Find(std::string_view name) const;
 
  private:
+  arrow::FieldVector columns_;
   // Tried first, for a schema that has both "a b" and "a_b".
   std::unordered_map<std::string, int32_t> exact_;
   std::unordered_map<std::string, int32_t> by_key_;
