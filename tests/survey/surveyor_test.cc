@@ -20,7 +20,7 @@ std::string Survey(const std::string& text, std::string_view ddl, const OptionLi
   Must(names.AddAliases(0, {"number"}));
   const ReadOptions options = Must(ParseReadOptions(option_list));
   const SourceFile file = Must(ListSources({{folder.Write("a.csv", text)}}, {}))[0];
-  const Surveyor surveyor(*schema, names, options, {});
+  const Surveyor surveyor({schema.get(), &names, &options}, std::nullopt, {});
   const Result<FileSurvey> survey = surveyor.Survey(file, std::nullopt);
   if (!survey.ok()) return survey.status().message();
   std::vector<std::string> parts = survey->findings.decisions;

@@ -38,11 +38,9 @@ class Fields {
 }  // namespace
 
 ColumnReader::ColumnReader(const Layout& layout, Binding binding)
-    : layout_(layout), binding_(std::move(binding)) {
-  common_path_ = std::ranges::none_of(layout.null_words.words(), [&](const std::string& word) {
-    return FitOf(binding_.parser, word) == Fit::kFits;
-  });
-}
+    : layout_(layout),
+      binding_(std::move(binding)),
+      common_path_(!layout.null_words.AnyFits(binding_.parser)) {}
 
 void ColumnReader::Read(const RowTile& tile, ParsedBlock* block) {
   std::visit([&](auto& parser) { ReadValues(parser, tile, block); }, binding_.parser);

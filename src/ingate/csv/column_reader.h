@@ -44,7 +44,7 @@ class ColumnReader {
   const Layout& layout_;
   Binding binding_;
   /// False if a null word, such as -999, is also a value.
-  bool common_path_ = true;
+  bool common_path_;
   std::string buffer_;
 };
 

@@ -5,6 +5,7 @@
 #include <arrow/array/data.h>
 #include <arrow/buffer.h>
 #include <arrow/type.h>
+#include <arrow/type_traits.h>
 #include <fmt/core.h>
 
 #include "ingate/base/text.h"
@@ -29,7 +30,9 @@ Result<Column> ConstantValue(std::shared_ptr<arrow::DataType> type, T value) {
   return Constant(builder);
 }
 
+// Only flat columns are ever constant.
 Result<Column> ConstantNull(std::shared_ptr<arrow::DataType> type) {
+  if (arrow::is_nested(type->id())) return Column();
   ColumnBuilder builder(std::move(type));
   builder.AddNull();
   return Constant(builder);
@@ -92,12 +95,13 @@ Result<Batch> CleanRows::Build(const ParsedBlock& block, std::span<const RowRang
   if (batch.rows == 0) return batch;
   const auto add = [&](const ColumnBuilder& values, const Column& null) -> Status {
     Column& column = batch.columns.emplace_back();
-    if (values.nulls().size() < values.size()) return values.Finish(rows).Value(&column.data);
+    if (values.nulls().size() < values.size() || !null.data)
+      return values.Finish(rows).Value(&column.data);
     column = null;
     return Status::OK();
   };
   batch.columns.reserve(nulls_.size() + 4);
-  for (size_t i = 0; i < block.columns.size(); ++i) {
+  for (size_t i = 0; i + 1 < nulls_.size(); ++i) {
     ARROW_RETURN_NOT_OK(add(block.columns[i], nulls_[i]));
   }
   batch.columns.insert(batch.columns.end(), {ingest_ts_, ingest_date_, path});

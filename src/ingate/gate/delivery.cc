@@ -1,9 +1,6 @@
 #include "ingate/gate/delivery.h"
 
-#include <algorithm>
-#include <array>
 #include <string>
-#include <string_view>
 #include <utility>
 
 #include <fmt/core.h>
@@ -14,21 +11,6 @@
 
 namespace ingate {
 namespace {
-
-Status CheckExtension(const std::string& path) {
-  std::string name = AsciiLower(path);
-  for (const std::string_view packed : {".gz", ".zst", ".bz2"}) {
-    if (name.ends_with(packed)) name.resize(name.size() - packed.size());
-  }
-  for (const std::string_view other : {".json", ".jsonl", ".ndjson", ".parquet", ".orc", ".avro"}) {
-    if (!name.ends_with(other)) continue;
-    return UsageError("UNSUPPORTED_FORMAT",
-                      fmt::format("{} is not a CSV file by its name. Leave it out with the option "
-                                  "pathGlobFilter, or set the format to csv if it is one.",
-                                  Printable(path)));
-  }
-  return Status::OK();
-}
 
 Status CompareWithTable(const Job& job, const Ledger& ledger, DeliveredFile* file) {
   const std::string& path = file->source.path;
@@ -66,7 +48,6 @@ Result<std::vector<DeliveredFile>> ListDelivery(const Job& job) {
       ListSources(job.sources, {job.read.recursive_file_lookup, job.read.path_glob_filter}));
   std::vector<DeliveredFile> files;
   for (SourceFile& source : sources) {
-    if (!job.format_given) ARROW_RETURN_NOT_OK(CheckExtension(source.path));
     DeliveredFile& file = files.emplace_back(DeliveredFile{std::move(source)});
     file.result = file.BlankResult();
   }

@@ -107,7 +107,12 @@ class Run {
   }
 
   Status ReadFiles() {
-    const Surveyor surveyor(*job_.schema, job_.names, job_.read, job_.stop);
+    std::vector<SourceFile> sources;
+    for (const DeliveredFile& file : files_) {
+      if (file.wanted) sources.push_back(file.source);
+    }
+    ARROW_ASSIGN_OR_RAISE(const auto format, job_.format ? job_.format : FormatOfFiles(sources));
+    const Surveyor surveyor({job_.schema.get(), &job_.names, &job_.read}, format, job_.stop);
     RunContext run{.job = &job_, .ledger = &ledger_, .surveyor = &surveyor};
     ARROW_ASSIGN_OR_RAISE(run.clean_rows, CleanRows::Make(*job_.schema, result_.started));
     ARROW_ASSIGN_OR_RAISE(run.run_id, ConstantText(result_.run_id));

@@ -55,19 +55,8 @@ Result<ColumnNames> NamesOf(const arrow::Schema& schema, const ContractFile& con
   return names;
 }
 
-Status CheckFlat(const arrow::Schema& schema) {
-  for (const auto& field : schema.fields()) {
-    if (field->type()->num_fields() == 0 && field->type()->id() != arrow::Type::STRUCT) continue;
-    return UsageError("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE",
-                      fmt::format("CSV cannot hold the column {} of type {}. Read it as STRING.",
-                                  Printable(field->name()), Printable(ToDdl(*field->type()), 80)));
-  }
-  return Status::OK();
-}
-
 Status SetColumns(const LoadOptions& given, const ContractFile& contract, Job* job) {
   ARROW_ASSIGN_OR_RAISE(job->schema, ChooseSchema(given, contract));
-  ARROW_RETURN_NOT_OK(CheckFlat(*job->schema));
   ARROW_ASSIGN_OR_RAISE(job->table_schema, WithLineage(*job->schema));
   ARROW_ASSIGN_OR_RAISE(job->names, NamesOf(*job->schema, contract));
   for (const std::string& name : Either(given.partition_by, contract.settings.partition_by)) {
@@ -79,8 +68,7 @@ Status SetColumns(const LoadOptions& given, const ContractFile& contract, Job* j
 
 Status SetReading(const LoadOptions& given, const LoadOptions& contract, Job* job) {
   if (const std::string& format = Either(given.format, contract.format); !format.empty()) {
-    ARROW_RETURN_NOT_OK(ParseChoice("format", format, {"csv"}));
-    job->format_given = true;
+    ARROW_ASSIGN_OR_RAISE(job->format, ParseSourceFormat(format));
   }
   job->options = contract.options;
   job->options.insert(job->options.end(), given.options.begin(), given.options.end());

@@ -9,6 +9,7 @@
 #include "ingate/gate/load_options.h"
 #include "ingate/record/read_options.h"
 #include "ingate/schema/column_names.h"
+#include "ingate/survey/source_format.h"
 
 namespace ingate {
 
@@ -19,7 +20,7 @@ struct Job {
   /// Absolute. Both are empty for a dry run without a destination.
   std::string destination;
   std::string quarantine;
-  bool format_given = false;
+  std::optional<SourceFormat> format;
   OptionList options;
   ReadOptions read;
 

@@ -18,6 +18,12 @@ struct LabelledRow {
   std::vector<double> numbers;
 };
 
+// Spark names these within MALFORMED_RECORD_IN_PARSING.
+std::string_view InnerCondition(Cause cause) {
+  if (cause == Cause::kFieldCount) return "[MALFORMED_CSV_RECORD] ";
+  return cause == Cause::kJsonKind ? "[CANNOT_PARSE_JSON_FIELD] " : "";
+}
+
 }  // namespace
 
 struct Pass::OpenFile {
@@ -61,7 +67,7 @@ Result<TextSource> Pass::Open(size_t file) {
   ARROW_ASSIGN_OR_RAISE(FileSurvey survey,
                         run_.surveyor->Survey(delivered.source, delivered.readings));
   ARROW_ASSIGN_OR_RAISE(Column path, ConstantText(delivered.source.path));
-  FaultMessages messages(*job_.schema, survey.spellings, job_.read.encoding);
+  FaultMessages messages(run_.surveyor->nodes(), survey.spellings, job_.read.encoding);
   open_files_[file] =
       std::make_unique<OpenFile>(OpenFile{std::move(survey), std::move(messages), std::move(path)});
   return open_files_[file]->survey.source;
@@ -70,16 +76,17 @@ Result<TextSource> Pass::Open(size_t file) {
 Result<std::unique_ptr<BlockOutput>> Pass::Convert(size_t file, const ParsedBlock& block) {
   const OpenFile& open = *open_files_[file];
   const auto reject = [&](std::span<const Fault> faults) {
-    return Rejects::Make(block, faults, *job_.schema, open.messages);
+    return Rejects::Make(block, faults, run_.surveyor->nodes(), open.messages);
   };
   auto output = std::make_unique<Output>();
   output->returns = run_.surveyor->Count(open.survey, block);
-  output->sums = total_rows_.Sum(block);
   std::vector<RowRange> clean = block.RowsWithoutFaults();
   std::span<const Fault> faults = block.faults;
 
-  const uint32_t last = clean.empty() ? 0 : clean.back().end - 1;
-  if (const auto label = clean.empty() ? std::nullopt : total_rows_.FindLabel(block, last)) {
+  if (open.survey.may_end_in_total) output->sums = total_rows_.Sum(block);
+  const bool may_be_total = open.survey.may_end_in_total && !clean.empty();
+  const uint32_t last = may_be_total ? clean.back().end - 1 : 0;
+  if (const auto label = may_be_total ? total_rows_.FindLabel(block, last) : std::nullopt) {
     const RowRange row{last, last + 1};
     const Fault fault{block.rows[last], last, *label, Cause::kTotalRow};
     LabelledRow& labelled = output->labelled.emplace();
@@ -144,11 +151,10 @@ Status Pass::TakeRejects(size_t file, const Rejects& rejects) {
   if (mode == ReadMode::kFailFast) {
     open_files_[file]->failed_fast = true;
     const RejectSample first = rejects.Sample(0, result.path);
-    return Refusal(
-        "MALFORMED_RECORD_IN_PARSING",
-        fmt::format("{}{}:{}: {}. Without mode=FAILFAST it would go to the quarantine.",
-                    rejects.fault(0).cause == Cause::kFieldCount ? "[MALFORMED_CSV_RECORD] " : "",
-                    Printable(first.path), first.line, first.message));
+    return Refusal("MALFORMED_RECORD_IN_PARSING",
+                   fmt::format("{}{}:{}: {}. Without mode=FAILFAST it would go to the quarantine.",
+                               InnerCondition(rejects.fault(0).cause), Printable(first.path),
+                               first.line, first.message));
   }
   if (mode == ReadMode::kDropMalformed || must_repeat_) return Status::OK();
   return staging_->AddRejects(rejects.ToBatch(run_.run_id, open_files_[file]->path));
@@ -186,6 +192,7 @@ Status Pass::Conclude(size_t file, const Result<FileTotals>& totals) {
   FileResult& result = delivered.result;
   const OpenFile& open = *open_files_[file];
   result.findings = open.survey.findings;
+  run_.surveyor->AddDrift(open.returns, &result.findings);
   result.skipped_lines = open.survey.skipped;
   Status status = totals.ok() ? SettleLastRow(file) : totals.status();
   if (!status.ok() && !open.failed_fast) return status;

@@ -66,9 +66,11 @@ Result<Rejects> Rejects::Make(const ParsedBlock& block, std::span<const Fault> f
     if (first.column == Fault::kNoColumn) {
       columns[kColumn].AddNull();
     } else {
-      columns[kColumn].AddText(schema.field(first.column)->name());
+      columns[kColumn].AddText(first.path_size > 0
+                                   ? block.PathOf(first)
+                                   : std::string_view(schema.field(first.column)->name()));
     }
-    if (first.value_size == 0) {
+    if (first.value_size == 0 || first.cause == Cause::kSyntax) {
       columns[kValue].AddNull();
     } else {
       AddAsUtf8(block.ValueOf(first), may_be_invalid, &columns[kValue]);

@@ -24,7 +24,7 @@ std::shared_ptr<arrow::Schema> QuarantineSchema();
 /// Some rejected records of one block, in file order. A record goes by its first fault.
 class Rejects {
  public:
-  /// `faults` are sorted, and need not be the block's own.
+  /// `faults` are sorted, and need not be the block's own. `schema` is the NodeSchema.
   static Result<Rejects> Make(const ParsedBlock& block, std::span<const Fault> faults,
                               const arrow::Schema& schema, const FaultMessages& messages);
 

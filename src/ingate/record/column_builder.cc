@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cstring>
 #include <utility>
+#include <vector>
 
 #include <arrow/array/data.h>
 #include <arrow/buffer.h>
 #include <arrow/type.h>
+#include <arrow/type_traits.h>
 #include <arrow/util/bit_util.h>
 
 namespace ingate {
@@ -60,6 +62,8 @@ Result<std::shared_ptr<arrow::ArrayData>> ColumnBuilder::Finish(
   ARROW_RETURN_NOT_OK(CopyValidity(rows, out.get()));
   if (type_->id() == arrow::Type::BOOL) {
     ARROW_RETURN_NOT_OK(CopyBooleans(rows, out.get()));
+  } else if (arrow::is_nested(type_->id())) {
+    ARROW_RETURN_NOT_OK(CopyNested(rows, out.get()));
   } else {
     ARROW_RETURN_NOT_OK(width_ > 0 ? CopyValues(rows, out.get()) : CopyText(rows, out.get()));
   }
@@ -117,21 +121,52 @@ Status ColumnBuilder::CopyValues(std::span<const RowRange> rows, arrow::ArrayDat
   return Status::OK();
 }
 
-Status ColumnBuilder::CopyText(std::span<const RowRange> rows, arrow::ArrayData* out) const {
-  size_t size = 0;
-  for (const auto [begin, end] : rows) size += offsets_[end] - offsets_[begin];
+Status ColumnBuilder::CopyOffsets(std::span<const RowRange> rows, arrow::ArrayData* out) const {
   ARROW_ASSIGN_OR_RAISE(int32_t* offsets, AddBuffer<int32_t>(out->length + 1, out));
-  ARROW_ASSIGN_OR_RAISE(char* text, AddBuffer<char>(size, out));
-  int32_t written = 0;
-  *offsets++ = 0;
+  *offsets = 0;
   for (const auto [begin, end] : rows) {
-    const int32_t shift = offsets_[begin] - written;
-    offsets = std::transform(&offsets_[begin + 1], &offsets_[end + 1], offsets,
-                             [shift](int32_t offset) { return offset - shift; });
-    std::memcpy(text + written, &bytes_[offsets_[begin]], offsets_[end] - offsets_[begin]);
-    written = offsets_[end] - shift;
+    const int32_t shift = offsets_[begin] - *offsets;
+    std::transform(&offsets_[begin + 1], &offsets_[end + 1], offsets + 1,
+                   [shift](int32_t offset) { return offset - shift; });
+    offsets += end - begin;
   }
   return Status::OK();
+}
+
+Status ColumnBuilder::CopyText(std::span<const RowRange> rows, arrow::ArrayData* out) const {
+  ARROW_RETURN_NOT_OK(CopyOffsets(rows, out));
+  ARROW_ASSIGN_OR_RAISE(char* to, AddBuffer<char>(out->GetValues<int32_t>(1)[out->length], out));
+  for (const auto [begin, end] : rows)
+    to = std::copy(&bytes_[offsets_[begin]], &bytes_[offsets_[end]], to);
+  return Status::OK();
+}
+
+Status ColumnBuilder::CopyNested(std::span<const RowRange> rows, arrow::ArrayData* out) const {
+  std::vector<RowRange> elements;
+  if (type_->id() != arrow::Type::STRUCT) {
+    ARROW_RETURN_NOT_OK(CopyOffsets(rows, out));
+    for (const auto [begin, end] : rows) {
+      elements.push_back(
+          {static_cast<uint32_t>(offsets_[begin]), static_cast<uint32_t>(offsets_[end])});
+    }
+    rows = elements;
+  }
+  if (type_->id() == arrow::Type::MAP) {
+    const int64_t entries = out->GetValues<int32_t>(1)[out->length];
+    out = out->child_data
+              .emplace_back(arrow::ArrayData::Make(type_->field(0)->type(), entries, {nullptr}, 0))
+              .get();
+  }
+  for (const ColumnBuilder& child : std::span(children_, out->type->num_fields())) {
+    ARROW_ASSIGN_OR_RAISE(out->child_data.emplace_back(), child.Finish(rows));
+  }
+  return Status::OK();
+}
+
+size_t ColumnBuilder::RowOfChild(size_t index) const {
+  if (type_->id() == arrow::Type::STRUCT) return index;
+  const std::span<const int32_t> ends = offsets_.span().subspan(1);
+  return std::ranges::upper_bound(ends, static_cast<int32_t>(index)) - ends.begin();
 }
 
 }  // namespace ingate

@@ -28,6 +28,10 @@ class ColumnBuilder {
   size_t size() const { return width_ > 0 ? bytes_.size() / width_ : offsets_.size() - 1; }
   void Clear();
 
+  /// A struct's fields, an array's elements, or a map's keys and values. They outlive the builder.
+  void set_children(std::span<const ColumnBuilder> children) { children_ = children.data(); }
+  size_t RowOfChild(size_t index) const;
+
   /// Adds `count` unset rows to a fixed-width column. A BOOLEAN takes a bool.
   template <typename T>
   T* AddValues(size_t count) {
@@ -46,7 +50,8 @@ class ColumnBuilder {
   Scratch<char>& text() { return bytes_; }
   void EndText() { offsets_.Append(static_cast<int32_t>(bytes_.size())); }
 
-  /// Adds `count` rows to a text column; the caller sets where in text() each one ends.
+  /// Adds `count` rows to a text or nested column. The caller sets where each one ends, in text()
+  /// or among an array's or a map's elements. A struct's fields have a value for each of its rows.
   int32_t* AddTextEnds(size_t count) {
     offsets_.Resize(offsets_.size() + count);
     return offsets_.data() + offsets_.size() - count;
@@ -78,9 +83,12 @@ class ColumnBuilder {
   Status CopyBooleans(std::span<const RowRange> rows, arrow::ArrayData* out) const;
   Status CopyValues(std::span<const RowRange> rows, arrow::ArrayData* out) const;
   Status CopyText(std::span<const RowRange> rows, arrow::ArrayData* out) const;
+  Status CopyNested(std::span<const RowRange> rows, arrow::ArrayData* out) const;
+  Status CopyOffsets(std::span<const RowRange> rows, arrow::ArrayData* out) const;
 
   std::shared_ptr<arrow::DataType> type_;
-  size_t width_;  // 0 for text
+  const ColumnBuilder* children_ = nullptr;
+  size_t width_;  // 0 for text and nested types
   Scratch<char> bytes_;
   Scratch<int32_t> offsets_;
   Scratch<uint32_t> nulls_;

@@ -23,14 +23,22 @@ enum class Cause : uint8_t {
   kEncoding,
   kUnclosedQuote,
   kTextAfterQuote,
+  kSyntax,
   kFieldCount,
+  kNoKnownKey,
   kTotalRow,
   // Faults of one value, which are listed by column.
   kSpelling,
   kRange,
   kScale,
+  kJsonKind,
   kNull,
+  kExplicitNull,
+  kAbsent,
+  kTwoValues,
 };
+
+enum class JsonKind : uint8_t { kString, kNumber, kBoolean, kArray, kObject };
 
 /// The stable name under which a record with this fault is counted and quarantined.
 constexpr std::string_view ReasonName(Cause cause) {
@@ -43,14 +51,20 @@ constexpr std::string_view ReasonName(Cause cause) {
     case Cause::kTextAfterQuote:
       return "quote";
     case Cause::kFieldCount:
+    case Cause::kNoKnownKey:
       return "field_count";
+    case Cause::kSyntax:
     case Cause::kTotalRow:
+    case Cause::kTwoValues:
       return "syntax";
     case Cause::kNull:
+    case Cause::kExplicitNull:
+    case Cause::kAbsent:
       return "null";
     case Cause::kSpelling:
     case Cause::kRange:
     case Cause::kScale:
+    case Cause::kJsonKind:
       break;
   }
   return "type";
@@ -63,12 +77,15 @@ struct Fault {
   RecordSpan record{};
   /// kNoRow if the record could not be split into values.
   uint32_t row = kNoRow;
+  /// A number among NodesOf the schema.
   int32_t column = kNoColumn;
   Cause cause{};
-  /// The offending value, in ParsedBlock::fault_text.
+  /// In ParsedBlock::fault_text: the offending value, or for kSyntax what is wrong. The path of a
+  /// nested value follows it.
   uint32_t value_begin = 0;
   uint32_t value_size = 0;
-  /// Fields for kFieldCount, bytes for kTooLarge.
+  uint32_t path_size = 0;
+  /// Fields for kFieldCount, bytes for kTooLarge, and the JsonKind for kJsonKind.
   int64_t found = 0;
   int64_t expected = 0;
 };

@@ -1,5 +1,6 @@
 #include "ingate/record/fault_message.h"
 
+#include <array>
 #include <initializer_list>
 #include <string_view>
 
@@ -12,6 +13,9 @@
 
 namespace ingate {
 namespace {
+
+constexpr std::array<std::string_view, 5> kKinds = {"a string", "a number", "a boolean", "an array",
+                                                    "an object"};
 
 void Add(std::string* out, std::initializer_list<std::string_view> parts) {
   for (const std::string_view part : parts) *out += part;
@@ -33,9 +37,11 @@ FaultMessages::FaultMessages(const arrow::Schema& schema, std::span<const Spelli
     : encoding_(encoding.empty() ? "UTF-8" : Printable(encoding)) {
   for (int column = 0; column < schema.num_fields(); ++column) {
     const arrow::Field& field = *schema.field(column);
-    const std::string type = ToDdl(*field.type());
+    // A nested type's name alone, since its parts have faults of their own.
+    std::string type = ToDdl(*field.type());
+    type.resize(std::min(type.find('<'), type.size()));
     columns_.push_back({Printable(field.name()), type,
-                        fmt::format("{} {}{}", type == "INT" ? "an" : "a", type,
+                        fmt::format("{} {}{}", type == "INT" || type == "ARRAY" ? "an" : "a", type,
                                     HowWritten(*field.type(), spellings[column]))});
   }
 }
@@ -51,6 +57,7 @@ void FaultMessages::Append(const ParsedBlock& block, std::span<const Fault> faul
 void FaultMessages::Append(const ParsedBlock& block, const Fault& fault, std::string* out) const {
   static const ColumnWords kUnknown{.name = "a field"};
   const ColumnWords& column = fault.column == Fault::kNoColumn ? kUnknown : columns_[fault.column];
+  const std::string name = fault.path_size > 0 ? Printable(block.PathOf(fault)) : column.name;
   const auto value = [&] { return Quoted(block.ValueOf(fault)); };
   switch (fault.cause) {
     case Cause::kTooLarge:
@@ -58,35 +65,51 @@ void FaultMessages::Append(const ParsedBlock& block, const Fault& fault, std::st
                 WithCommas(fault.expected)});
       break;
     case Cause::kEncoding:
-      Add(out, {fault.value_size == 0 ? "the record" : column.name + ' ' + value(),
-                " is not valid ", encoding_});
+      Add(out, {fault.value_size == 0 ? "the record" : name + ' ' + value(), " is not valid ",
+                encoding_});
       break;
     case Cause::kUnclosedQuote:
-      Add(out,
-          {column.name, " opens a quote that does not close before a separator or ", "line end"});
+      Add(out, {name, " opens a quote that does not close before a separator or ", "line end"});
       break;
     case Cause::kTextAfterQuote:
-      Add(out, {column.name, " has text after its closing quote"});
+      Add(out, {name, " has text after its closing quote"});
+      break;
+    case Cause::kSyntax:
+      Add(out, {"not a JSON record: ", block.ValueOf(fault)});
+      break;
+    case Cause::kNoKnownKey:
+      Add(out, {"the object has none of the contract's keys"});
+      break;
+    case Cause::kJsonKind:
+      Add(out, {name, " ", value(), " is ", kKinds.at(fault.found), ", not ", column.expected});
+      break;
+    case Cause::kExplicitNull:
+      Add(out, {name, " is required but is null"});
+      break;
+    case Cause::kAbsent:
+      Add(out, {name, " is required but its key is absent"});
+      break;
+    case Cause::kTwoValues:
+      Add(out, {name, " comes twice, the second time with the other value ", value()});
       break;
     case Cause::kFieldCount:
       Add(out,
           {"found ", Counted(fault.found, "field"), ", expected ", WithCommas(fault.expected)});
       break;
     case Cause::kTotalRow:
-      Add(out,
-          {"the last row is a total: ", column.name, " says so, and it holds the sum of a column"});
+      Add(out, {"the last row is a total: ", name, " says so, and it holds the sum of a column"});
       break;
     case Cause::kSpelling:
-      Add(out, {column.name, " ", value(), " is not ", column.expected});
+      Add(out, {name, " ", value(), " is not ", column.expected});
       break;
     case Cause::kRange:
-      Add(out, {column.name, " ", value(), " is out of the range of ", column.type});
+      Add(out, {name, " ", value(), " is out of the range of ", column.type});
       break;
     case Cause::kScale:
-      Add(out, {column.name, " ", value(), " has more decimals than ", column.type, " keeps"});
+      Add(out, {name, " ", value(), " has more decimals than ", column.type, " keeps"});
       break;
     case Cause::kNull:
-      Add(out, {column.name, " is required but has no value"});
+      Add(out, {name, " is required but has no value"});
       break;
   }
 }

@@ -14,7 +14,7 @@ namespace ingate {
 /// Puts faults into words. Safe to share among threads.
 class FaultMessages {
  public:
-  /// `spellings` has one for each column. `encoding` is empty for UTF-8.
+  /// `schema` is a NodeSchema, with a spelling for each field. `encoding` is empty for UTF-8.
   FaultMessages(const arrow::Schema& schema, std::span<const Spelling> spellings,
                 const std::string& encoding);
 

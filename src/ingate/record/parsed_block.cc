@@ -4,14 +4,36 @@
 #include <tuple>
 
 #include <arrow/type.h>
+#include <fmt/core.h>
 
 #include "ingate/base/text.h"
+#include "ingate/schema/nodes.h"
 
 namespace ingate {
 
+Status FailureOf(const FileProblem& problem, std::string_view path, int64_t first_line) {
+  return (problem.unreadable ? Unreadable : Refusal)(
+      problem.condition,
+      fmt::format("{}:{}: {}", Printable(path), first_line + problem.line, problem.text));
+}
+
 ParsedBlock::ParsedBlock(const arrow::Schema& schema) : rescued(arrow::utf8()) {
-  columns.reserve(schema.num_fields());
-  for (const auto& field : schema.fields()) columns.emplace_back(field->type());
+  const std::vector<SchemaNode> nodes = NodesOf(schema);
+  columns.reserve(nodes.size());
+  for (const SchemaNode& node : nodes) {
+    columns.emplace_back(node.field->type());
+    parents_.push_back(node.parent);
+  }
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    columns[i].set_children(std::span(columns).subspan(nodes[i].first_child, nodes[i].children));
+  }
+}
+
+size_t ParsedBlock::RowOf(int32_t node, size_t index) const {
+  for (node = parents_[node]; node != SchemaNode::kNoParent; node = parents_[node]) {
+    index = columns[node].RowOfChild(index);
+  }
+  return index;
 }
 
 void ParsedBlock::Reset(std::string_view new_text) {
@@ -20,16 +42,20 @@ void ParsedBlock::Reset(std::string_view new_text) {
   rows.Clear();
   for (ColumnBuilder& column : columns) column.Clear();
   rescued.Clear();
+  unknown_keys.clear();
+  keys_seen.clear();
   faults.clear();
   fault_text.clear();
   skipped = {};
   problem.reset();
 }
 
-void ParsedBlock::AddFault(Fault fault, std::string_view value) {
+void ParsedBlock::AddFault(Fault fault, std::string_view value, std::string_view path) {
   fault.value_begin = fault_text.size();
   fault.value_size = value.size();
+  fault.path_size = path.size();
   fault_text += value;
+  fault_text += path;
   faults.push_back(fault);
 }
 
@@ -46,7 +72,8 @@ void ParsedBlock::AddTooLarge(RecordSpan record, int64_t size, int64_t limit) {
 
 void ParsedBlock::SortFaults() {
   std::ranges::sort(faults, {}, [](const Fault& fault) {
-    return std::tuple(fault.record.begin, std::min(fault.cause, Cause::kSpelling), fault.column);
+    return std::tuple(fault.record.begin, std::min(fault.cause, Cause::kSpelling), fault.column,
+                      fault.value_begin);
   });
 }
 

@@ -22,7 +22,12 @@ struct FileProblem {
   uint32_t line;
   std::string_view condition;
   std::string text;
+  /// Whether the file is damaged, rather than ambiguous.
+  bool unreadable = false;
 };
+
+/// The error that ends the file's run. `first_line` is that of the problem's block.
+Status FailureOf(const FileProblem& problem, std::string_view path, int64_t first_line);
 
 /// Everything that a parser found in one block. Each thread reuses one.
 struct ParsedBlock {
@@ -41,7 +46,12 @@ struct ParsedBlock {
     return std::string_view(fault_text).substr(fault.value_begin, fault.value_size);
   }
 
-  void AddFault(Fault fault, std::string_view value = {});
+  std::string_view PathOf(const Fault& fault) const {
+    return std::string_view(fault_text)
+        .substr(fault.value_begin + fault.value_size, fault.path_size);
+  }
+
+  void AddFault(Fault fault, std::string_view value = {}, std::string_view path = {});
   void AddValueFault(size_t row, int32_t column, Cause cause, std::string_view value = {});
 
   /// `text` holds at least the head of the record, whose real size is `size`.
@@ -52,6 +62,9 @@ struct ParsedBlock {
 
   /// The rows that have no fault.
   std::vector<RowRange> RowsWithoutFaults() const;
+
+  /// The row that holds a node's value.
+  size_t RowOf(int32_t node, size_t index) const;
 
   /// Owned by whoever read it.
   std::string_view text;
@@ -64,16 +77,25 @@ struct ParsedBlock {
   int64_t records = 0;
   /// The records that were split into values, bad ones too.
   Scratch<RecordSpan> rows;
-  /// One value a row, or no value at all for a column that the file lacks.
+  /// For each of NodesOf the schema. A column has one value a row, or none at all if the file lacks
+  /// it.
   std::vector<ColumnBuilder> columns;
   /// Likewise: a JSON object of the fields that the schema does not know.
   ColumnBuilder rescued;
+
+  /// For formats whose records name their fields: the paths of the keys that the schema does not
+  /// know, and for each node whether any record has its key.
+  std::vector<std::string> unknown_keys;
+  std::vector<bool> keys_seen;
 
   std::vector<Fault> faults;
   std::string fault_text;
   SkippedLines skipped;
   /// If set, the rest of the result covers only the records before it.
   std::optional<FileProblem> problem;
+
+ private:
+  std::vector<int32_t> parents_;
 };
 
 }  // namespace ingate

@@ -44,6 +44,11 @@ Status SetFlag(Given given, ReadOptions* options) {
   return Assign(&(options->*kMember), ParseFlag(given.name, given.value));
 }
 
+template <auto kMember>
+Status SetLeniency(Given given, ReadOptions* options) {
+  return Assign(&(options->json.*kMember), ParseFlag(given.name, given.value));
+}
+
 // Shells and YAML make control characters hard to type, so \t and its like are taken as Spark's
 // `sep` takes them.
 std::string Unescape(std::string_view text) {
@@ -175,6 +180,14 @@ constexpr auto kOptions = std::to_array<Option>({
     {"ignoreLeadingWhiteSpace", SetFlag<&ReadOptions::trim_leading>},
     {"ignoreTrailingWhiteSpace", SetFlag<&ReadOptions::trim_trailing>},
     {"emptyValue", SetText<&ReadOptions::empty_value>},
+    {"allowComments", SetLeniency<&JsonLeniency::comments>},
+    {"allowUnquotedFieldNames", SetLeniency<&JsonLeniency::unquoted_field_names>},
+    {"allowSingleQuotes", SetLeniency<&JsonLeniency::single_quotes>},
+    {"allowNumericLeadingZeros", SetLeniency<&JsonLeniency::numeric_leading_zeros>},
+    {"allowBackslashEscapingAnyCharacter",
+     SetLeniency<&JsonLeniency::backslash_escaping_any_character>},
+    {"allowUnquotedControlChars", SetLeniency<&JsonLeniency::unquoted_control_chars>},
+    {"allowNonNumericNumbers", SetLeniency<&JsonLeniency::non_numeric_numbers>},
     {"nullValue", SetText<&ReadOptions::null_value>},
     {"nullValues", SetNullValues},
     {"nanValue", SetNumberWord<&NumberFormat::nan>},

@@ -27,6 +27,17 @@ enum class StrayQuote : uint8_t {
   kRejectLine,
 };
 
+/// Spark's allow... options for JSON, with its defaults.
+struct JsonLeniency {
+  bool comments = false;
+  bool unquoted_field_names = false;
+  bool single_quotes = true;
+  bool numeric_leading_zeros = false;
+  bool backslash_escaping_any_character = false;
+  bool unquoted_control_chars = false;
+  bool non_numeric_numbers = true;
+};
+
 struct ReadOptions {
   static constexpr int64_t kDefaultMaxRecordBytes = int64_t{64} << 20;
 
@@ -55,6 +66,8 @@ struct ReadOptions {
   std::optional<bool> trim_leading;
   std::optional<bool> trim_trailing;
   std::optional<std::string> empty_value;
+
+  JsonLeniency json;
 
   // Values
   std::optional<std::string> null_value;

@@ -15,7 +15,7 @@ namespace ingate {
 
 /// Text that starts where a record may start.
 struct TextBlock {
-  /// Padded. It does not end between a CR and its LF.
+  /// Padded, and followed by a NUL. It does not end between a CR and its LF.
   std::string_view text;
   /// Whether the file ends with it. If not, a last record that may go on is left unconsumed.
   bool at_end = false;
@@ -41,11 +41,14 @@ struct RecordExtent {
   int64_t end = 0;
   /// Past the line end.
   int64_t next = 0;
+  /// How far it had to look, if that is further.
+  int64_t seen = 0;
   int64_t lines = 0;
   bool is_comment = false;
   /// A quote that is open at a line end before this offset does not close properly. Remembering
   /// that keeps a file full of stray quotes linear.
   int64_t unclosed_before = 0;
+  std::optional<FileProblem> problem;
 };
 
 struct TextWindow {

@@ -56,6 +56,11 @@ NullWords::NullWords(std::vector<std::string> words) : words_(std::move(words)) 
   for (const std::string& word : words_) lengths_ |= uint64_t{1} << (word.size() % 64);
 }
 
+bool NullWords::AnyFits(const ValueParser& parser) const {
+  return std::ranges::any_of(
+      words_, [&](const std::string& word) { return FitOf(parser, word) == Fit::kFits; });
+}
+
 bool NullWords::Find(std::string_view text) const {
   return std::ranges::find(words_, text) != words_.end();
 }

@@ -27,7 +27,7 @@ struct Spelling {
   TimeZone zone;
 };
 
-/// STRING and BINARY: the text is the value.
+/// For STRING and BINARY, where the text is the value, and for nested types.
 struct Verbatim {};
 
 using ValueParser =
@@ -35,7 +35,6 @@ using ValueParser =
                  IntegerParser<int32_t>, IntegerParser<int64_t>, FloatParser<float>,
                  FloatParser<double>, DecimalParser, DateParser, TimestampParser>;
 
-/// `type` is one of the flat types of schema.h.
 ValueParser MakeValueParser(const arrow::DataType& type, const Spelling& spelling);
 
 /// Whether `text` is a value, where the value itself is of no interest.
@@ -56,6 +55,9 @@ class NullWords {
   bool Contains(std::string_view text) const {
     return ((lengths_ >> (text.size() % 64)) & 1) != 0 && Find(text);
   }
+
+  /// Whether one of them, such as -999, is also a value.
+  bool AnyFits(const ValueParser& parser) const;
 
   const std::vector<std::string>& words() const { return words_; }
 

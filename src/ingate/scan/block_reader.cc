@@ -1,6 +1,7 @@
 #include "ingate/scan/block_reader.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace ingate {
 
@@ -26,7 +27,9 @@ Status BlockReader::Parse(const TextSource& source, int64_t begin, int64_t end,
   ARROW_ASSIGN_OR_RAISE(const std::string_view text, Read(source, begin, end + kDigestPage));
   size_t size = std::min<size_t>(end - begin, text.size());
   if (size > 0 && text.substr(size - 1).starts_with("\r\n")) ++size;
+  const char next = std::exchange(buffer_[size], '\0');
   parser_->Parse({text.substr(0, size), size == text.size(), unclosed_before - begin}, &block_);
+  buffer_[size] = next;
   return Status::OK();
 }
 
@@ -42,11 +45,13 @@ Status BlockReader::ParseNext(const TextSource& source, Cursor* cursor, int64_t 
   };
   ARROW_ASSIGN_OR_RAISE(const RecordExtent extent,
                         source.format->Measure(begin, cursor->unclosed_before, read));
+  if (extent.problem) return FailureOf(*extent.problem, source.path, cursor->place.line);
   cursor->unclosed_before = extent.unclosed_before;
   if (extent.end - begin > source.format->max_record_bytes()) {
     return ParseTooLarge(source, begin, extent);
   }
-  ARROW_RETURN_NOT_OK(Parse(source, begin, std::max(end, extent.next), cursor->unclosed_before));
+  ARROW_RETURN_NOT_OK(
+      Parse(source, begin, std::max({end, extent.next, extent.seen}), cursor->unclosed_before));
   if (block_.consumed > 0) return Status::OK();
   return Unreadable("FILE_CHANGED", source.path + " changed while it was being read.");
 }

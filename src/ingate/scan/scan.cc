@@ -11,10 +11,8 @@
 #include <utility>
 
 #include <arrow/type.h>
-#include <fmt/core.h>
 
 #include "ingate/base/parallel.h"
-#include "ingate/base/text.h"
 
 namespace ingate {
 namespace {
@@ -234,11 +232,7 @@ class Scanner {
     if (piece.consumed == 0) return Status::OK();
     Place& place = file->cursor.place;
     ARROW_RETURN_NOT_OK(client_->Take(file->index, piece.output.get(), place));
-    if (piece.problem) {
-      return Refusal(piece.problem->condition,
-                     fmt::format("{}:{}: {}", Printable(file->source.path),
-                                 place.line + piece.problem->line, piece.problem->text));
-    }
+    if (piece.problem) return FailureOf(*piece.problem, file->source.path, place.line);
     place.offset += piece.consumed;
     place.line += piece.lines;
     file->totals.records += piece.totals.records;

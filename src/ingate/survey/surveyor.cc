@@ -8,9 +8,7 @@
 #include <fmt/core.h>
 
 #include "ingate/base/text.h"
-#include "ingate/csv/format.h"
-#include "ingate/survey/csv_binding.h"
-#include "ingate/survey/csv_head.h"
+#include "ingate/schema/nodes.h"
 
 namespace ingate {
 namespace {
@@ -19,30 +17,16 @@ constexpr int64_t kFirstSampleBytes = 8 << 10;
 constexpr int64_t kLargestSampleBytes = 256 << 10;
 constexpr int64_t kFewestSampledRecords = 64;
 
-Findings DescribeHead(const CsvHead& head, const CsvBinding& bound, const arrow::Schema& schema,
-                      const ReadOptions& options) {
-  Findings findings{.header = head.header,
-                    .options = {{"sep", head.dialect.separator}},
-                    .unknown_columns = bound.unknown_columns,
-                    .absent_columns = bound.absent_columns};
-  if (!options.separator && head.dialect.separator != ",") {
-    findings.decisions.push_back("the separator is " + Quoted(head.dialect.separator));
-  }
-  for (const TitleLine& title : head.titles) {
-    findings.titles.emplace_back(FirstBytes(title.text, ParsedBlock::kTooLargeHead));
-    if (title.line <= options.skip_rows) continue;
-    findings.decisions.push_back(
-        fmt::format("line {} is a title: {}", title.line, Quoted(title.text)));
-  }
-  if (head.trailing_fields > 0) findings.decisions.emplace_back("each record ends in a separator");
-  if (head.header.empty() || !BindsByName(options)) return findings;
-  for (const csv::Binding& binding : bound.layout.bindings) {
-    const std::string& name = schema.field(binding.column)->name();
-    const std::string& heading = head.header[binding.field];
-    if (heading == name || NameKey(heading) == NameKey(name)) continue;
-    findings.decisions.push_back(fmt::format("{} is headed {}", Printable(name), Quoted(heading)));
-  }
-  return findings;
+// The same nesting, with STRING for every value.
+std::shared_ptr<arrow::Field> AsText(const std::shared_ptr<arrow::Field>& field) {
+  const arrow::DataType& type = *field->type();
+  arrow::FieldVector children = type.fields();
+  std::ranges::transform(children, children.begin(), AsText);
+  if (type.id() == arrow::Type::STRUCT) return field->WithType(arrow::struct_(children));
+  if (type.id() == arrow::Type::LIST) return field->WithType(arrow::list(children[0]));
+  if (type.id() == arrow::Type::MAP)
+    return field->WithType(std::make_shared<arrow::MapType>(children[0]));
+  return field->WithType(arrow::utf8());
 }
 
 }  // namespace
@@ -51,65 +35,89 @@ void Returns::Add(const Returns& later, int64_t first_line) {
   misfits.Add(later.misfits, first_line);
   accepted.resize(later.accepted.size());
   std::ranges::transform(accepted, later.accepted, accepted.begin(), std::plus());
+  keys_seen.resize(std::max(keys_seen.size(), later.keys_seen.size()));
+  for (size_t node = 0; node < later.keys_seen.size(); ++node) {
+    if (later.keys_seen[node]) keys_seen[node] = true;
+  }
+  constexpr size_t kMostListed = 200;
+  for (const std::string& key : later.unknown_keys) {
+    if (unknown_keys.size() == kMostListed) break;
+    if (std::ranges::find(unknown_keys, key) == unknown_keys.end()) unknown_keys.push_back(key);
+  }
 }
 
-Surveyor::Surveyor(const arrow::Schema& schema, const ColumnNames& names,
-                   const ReadOptions& options, StopToken stop)
-    : schema_(schema), names_(names), options_(options), stop_(stop), readings_(options) {
-  arrow::FieldVector fields;
-  for (const auto& field : schema.fields()) fields.push_back(field->WithType(arrow::utf8()));
+void Surveyor::AddDrift(const Returns& returns, Findings* findings) const {
+  std::ranges::copy(returns.unknown_keys, std::back_inserter(findings->unknown_columns));
+  if (std::ranges::none_of(returns.keys_seen, std::identity())) return;
+  const std::vector<SchemaNode> nodes = NodesOf(*expected_.schema);
+  for (size_t node = 0; node < nodes.size(); ++node) {
+    // A field is missed only where its struct has come with a value.
+    const int32_t parent = nodes[node].parent;
+    const bool expected =
+        parent == SchemaNode::kNoParent ||
+        (nodes[parent].field->type()->id() == arrow::Type::STRUCT && returns.accepted[parent] > 0);
+    if (expected && !returns.keys_seen[node]) findings->absent_columns.push_back(nodes[node].path);
+  }
+}
+
+Surveyor::Surveyor(const Expectation& expected, std::optional<SourceFormat> format, StopToken stop)
+    : expected_(expected),
+      format_(format),
+      stop_(stop),
+      readings_(*expected.options),
+      nodes_(NodeSchema(*expected.schema)) {
+  arrow::FieldVector fields = expected.schema->fields();
+  std::ranges::transform(fields, fields.begin(), AsText);
   text_schema_ = arrow::schema(std::move(fields));
 }
 
 Result<FileSurvey> Surveyor::Survey(const SourceFile& file,
                                     const std::optional<std::vector<Reading>>& readings) const {
   FileSurvey survey;
-  ARROW_ASSIGN_OR_RAISE(csv::Layout layout, Open(file, &survey));
+  ARROW_ASSIGN_OR_RAISE(const Opening opening, Open(file, &survey));
   if (readings) {
     survey.readings = *readings;
   } else {
-    // What cannot be read again is read ahead, into its spool, until each column has shown its
-    // hand.
+    // A pipe is read ahead, into its spool, until each column has shown its hand.
     ARROW_RETURN_NOT_OK(
-        Vote(layout, file.read_once ? Depth::kUntilShown : Depth::kAsNeeded, &survey));
+        Vote(opening, file.read_once ? Depth::kUntilShown : Depth::kAsNeeded, &survey));
   }
-  Settle(std::move(layout), &survey);
+  Settle(opening, &survey);
   return survey;
 }
 
-Result<csv::Layout> Surveyor::Open(const SourceFile& file, FileSurvey* survey) const {
+Result<Opening> Surveyor::Open(const SourceFile& file, FileSurvey* survey) const {
   std::shared_ptr<Input> input = pipe_;
   if (!input) {
-    ARROW_ASSIGN_OR_RAISE(input, Input::Open(file, options_.encoding, stop_));
+    ARROW_ASSIGN_OR_RAISE(input, Input::Open(file, expected_.options->encoding, stop_));
     if (file.read_once) input = pipe_ = std::make_shared<RewindableInput>(std::move(input));
   }
-  ARROW_ASSIGN_OR_RAISE(const CsvHead head,
-                        ReadCsvHead(file.path, input.get(), schema_, names_, options_));
-  ARROW_ASSIGN_OR_RAISE(CsvBinding bound, BindCsv(file.path, head, schema_, names_, options_));
-  survey->source = {.path = file.path, .input = std::move(input), .start = head.start};
-  survey->findings = DescribeHead(head, bound, schema_, options_);
-  survey->skipped = head.skipped;
+  ARROW_ASSIGN_OR_RAISE(const SourceFormat format, format_ ? *format_ : FormatOfText(input.get()));
+  ARROW_ASSIGN_OR_RAISE(Opening opening, (format == SourceFormat::kJson ? OpenJson : OpenCsv)(
+                                             file.path, input.get(), expected_));
+  survey->source = {.path = file.path, .input = std::move(input), .start = opening.start};
+  survey->findings = std::move(opening.findings);
+  survey->skipped = opening.skipped;
+  survey->may_end_in_total = opening.may_end_in_total;
   survey->election = {.path = file.path,
-                      .schema = &schema_,
-                      .questions = std::vector(schema_.num_fields(), Question::kNone),
+                      .schema = nodes_.get(),
                       .readings = &readings_,
-                      .comma_separated = head.dialect.separator == ","};
-  for (const csv::Binding& binding : bound.layout.bindings) {
-    survey->election.questions[binding.column] =
-        readings_.QuestionFor(*schema_.field(binding.column)->type());
+                      .comma_separated = opening.comma_separated};
+  for (int node = 0; node < nodes_->num_fields(); ++node) {
+    survey->election.questions.push_back(opening.may_vary[node]
+                                             ? readings_.QuestionFor(*nodes_->field(node)->type())
+                                             : Question::kNone);
   }
-  return std::move(bound.layout);
+  return opening;
 }
 
-Status Surveyor::Vote(csv::Layout layout, Depth depth, FileSurvey* survey) const {
-  const std::vector<Question>& questions = survey->election.questions;
-  std::erase_if(layout.bindings, [&](const csv::Binding& binding) {
-    return questions[binding.column] == Question::kNone;
-  });
-  layout.rescued.clear();
-  bool more = !layout.bindings.empty();
+Status Surveyor::Vote(const Opening& opening, Depth depth, FileSurvey* survey) const {
+  std::vector<bool> wanted;
+  for (const Question question : survey->election.questions)
+    wanted.push_back(question != Question::kNone);
+  bool more = std::ranges::any_of(wanted, std::identity());
   TextSource source = survey->source;
-  source.format = csv::MakeFormat(std::move(layout));
+  source.format = opening.as_text(*text_schema_, wanted);
 
   BlockReader reader(*text_schema_, stop_);
   Cursor cursor{source.start};
@@ -118,18 +126,19 @@ Status Surveyor::Vote(csv::Layout layout, Depth depth, FileSurvey* survey) const
   for (int64_t size = kFirstSampleBytes; more; size = std::min(2 * size, kLargestSampleBytes)) {
     ARROW_RETURN_NOT_OK(reader.ParseNext(source, &cursor, cursor.place.offset + size));
     const ParsedBlock& block = reader.block();
-    for (int32_t column = 0; column < schema_.num_fields(); ++column) {
-      const arrow::DataType& type = *schema_.field(column)->type();
+    for (int32_t column = 0; column < nodes_->num_fields(); ++column) {
+      const arrow::DataType& type = *nodes_->field(column)->type();
       const ColumnBuilder& values = block.columns[column];
-      for (size_t row = 0; row < values.size(); ++row) {
+      for (size_t row = 0; wanted[column] && row < values.size(); ++row) {
         survey->sample.Add(column, readings_.Fitting(type, values.TextAt(row)), values.TextAt(row),
-                           cursor.place.line + block.rows[row].line);
+                           cursor.place.line + block.rows[block.RowOf(column, row)].line);
       }
     }
     cursor.place = {cursor.place.offset + block.consumed, cursor.place.line + block.lines};
     records += block.records;
-    if (depth == Depth::kWholeFile && !pipe_)
+    if (depth == Depth::kWholeFile && !pipe_) {
       ARROW_RETURN_NOT_OK(source.input->Release(cursor.place.offset));
+    }
     verdict = Decide(survey->election, survey->sample);
     more = block.consumed > 0 && !block.problem &&
            (depth == Depth::kWholeFile || records < kFewestSampledRecords || verdict.needs_more ||
@@ -139,20 +148,20 @@ Status Surveyor::Vote(csv::Layout layout, Depth depth, FileSurvey* survey) const
   return verdict.refusal;
 }
 
-void Surveyor::Settle(csv::Layout layout, FileSurvey* survey) const {
+void Surveyor::Settle(const Opening& opening, FileSurvey* survey) const {
   constexpr std::array<std::string_view, 4> kNumberShapes = {"1234.5", "1,234.5", "1234,5",
                                                              "1.234,5"};
-  survey->spellings.resize(schema_.num_fields());
-  for (csv::Binding& binding : layout.bindings) {
-    const arrow::Field& field = *schema_.field(binding.column);
-    const Reading reading = survey->readings[binding.column];
-    const Spelling& spelling = survey->spellings[binding.column] =
-        readings_.SpellingOf(*field.type(), reading);
-    binding.parser = MakeValueParser(*field.type(), spelling);
+  std::vector<ValueParser> parsers;
+  for (int node = 0; node < nodes_->num_fields(); ++node) {
+    const arrow::Field& field = *nodes_->field(node);
+    const Reading reading = survey->readings[node];
+    const Spelling& spelling =
+        survey->spellings.emplace_back(readings_.SpellingOf(*field.type(), reading));
+    parsers.push_back(MakeValueParser(*field.type(), spelling));
 
-    const Question question = survey->election.questions[binding.column];
+    const Question question = survey->election.questions[node];
     Findings& findings = survey->findings;
-    if (std::ranges::any_of(survey->sample.Of(binding.column),
+    if (std::ranges::any_of(survey->sample.Of(node),
                             [](const auto& votes) { return (votes.first & kSpaced) != 0; })) {
       findings.decisions.push_back(Printable(field.name()) +
                                    " has spaces or apostrophes between thousands");
@@ -167,23 +176,23 @@ void Surveyor::Settle(csv::Layout layout, FileSurvey* survey) const {
       findings.decisions.push_back(Printable(field.name()) + " has decimal commas");
     }
   }
-  survey->source.format = csv::MakeFormat(std::move(layout));
+  survey->source.format = opening.typed(std::move(parsers));
 }
 
 Returns Surveyor::Count(const FileSurvey& survey, const ParsedBlock& block) const {
-  Returns returns;
+  Returns returns{.unknown_keys = block.unknown_keys, .keys_seen = block.keys_seen};
   returns.accepted.reserve(block.columns.size());
   for (const ColumnBuilder& column : block.columns) {
     returns.accepted.push_back(std::ssize(column) - std::ssize(column.nulls()));
   }
   for (const Fault& fault : block.faults) {
-    if (fault.cause < Cause::kSpelling || fault.cause == Cause::kNull ||
+    if (fault.cause < Cause::kSpelling || fault.cause > Cause::kScale ||
         survey.election.questions[fault.column] == Question::kNone) {
       continue;
     }
     const std::string_view value = block.ValueOf(fault);
     returns.misfits.Add(fault.column,
-                        readings_.Fitting(*schema_.field(fault.column)->type(), value), value,
+                        readings_.Fitting(*nodes_->field(fault.column)->type(), value), value,
                         fault.record.line);
   }
   return returns;
@@ -202,7 +211,7 @@ Result<std::optional<std::vector<Reading>>> Surveyor::Reconsider(const SourceFil
   if (file.read_once && !pipe_->can_rewind()) {
     ARROW_RETURN_NOT_OK(likely.refusal);
     if (!overturned) return std::nullopt;
-    const arrow::Field& field = *schema_.field(*overturned);
+    const arrow::Field& field = *nodes_->field(*overturned);
     const bool is_date = election.questions[*overturned] == Question::kDate;
     return Refusal(
         "SPELLING_CHANGED",
@@ -214,8 +223,8 @@ Result<std::optional<std::vector<Reading>>> Surveyor::Reconsider(const SourceFil
   if (complete && likely.refusal.ok() && !overturned) return std::nullopt;
 
   FileSurvey whole;
-  ARROW_ASSIGN_OR_RAISE(csv::Layout layout, Open(file, &whole));
-  ARROW_RETURN_NOT_OK(Vote(std::move(layout), Depth::kWholeFile, &whole));
+  ARROW_ASSIGN_OR_RAISE(const Opening opening, Open(file, &whole));
+  ARROW_RETURN_NOT_OK(Vote(opening, Depth::kWholeFile, &whole));
   if (!whole.sample.TellsApart(survey.readings, whole.readings, election.questions)) {
     return std::nullopt;
   }

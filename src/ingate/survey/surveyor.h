@@ -14,7 +14,6 @@
 
 #include "ingate/base/error.h"
 #include "ingate/base/stop.h"
-#include "ingate/csv/layout.h"
 #include "ingate/io/listing.h"
 #include "ingate/io/rewindable_input.h"
 #include "ingate/record/parsed_block.h"
@@ -23,7 +22,9 @@
 #include "ingate/schema/column_names.h"
 #include "ingate/survey/ballot.h"
 #include "ingate/survey/findings.h"
+#include "ingate/survey/opening.h"
 #include "ingate/survey/readings.h"
+#include "ingate/survey/source_format.h"
 #include "ingate/survey/verdict.h"
 
 namespace ingate {
@@ -33,7 +34,8 @@ struct FileSurvey {
   Findings findings;
   /// Up to and with the header.
   SkippedLines skipped;
-  /// For each column.
+  bool may_end_in_total = false;
+  /// For each node.
   std::vector<Spelling> spellings;
 
   Election election;
@@ -45,8 +47,11 @@ struct FileSurvey {
 struct Returns {
   /// The rejected values that fit some other reading.
   Ballot misfits;
-  /// For each column.
+  /// For each node.
   std::vector<int64_t> accepted;
+  /// As in ParsedBlock.
+  std::vector<std::string> unknown_keys;
+  std::vector<bool> keys_seen;
 
   void Add(const Returns& later, int64_t first_line);
 };
@@ -54,9 +59,11 @@ struct Returns {
 /// Safe to share among threads.
 class Surveyor {
  public:
-  /// The arguments outlive the surveyor.
-  Surveyor(const arrow::Schema& schema, const ColumnNames& names, const ReadOptions& options,
-           StopToken stop);
+  /// What `expected` points to outlives the surveyor. Without a format, each file's text tells.
+  Surveyor(const Expectation& expected, std::optional<SourceFormat> format, StopToken stop);
+
+  /// The NodeSchema, by whose fields faults and spellings go.
+  const arrow::Schema& nodes() const { return *nodes_; }
 
   /// Opens the file. `readings`, if any, come from Reconsider and are taken as they are.
   Result<FileSurvey> Survey(const SourceFile& file,
@@ -64,6 +71,9 @@ class Surveyor {
 
   /// Lines count from the start of the block.
   Returns Count(const FileSurvey& survey, const ParsedBlock& block) const;
+
+  /// Adds the drift that shows only in the records, as it does in JSON.
+  void AddDrift(const Returns& returns, Findings* findings) const;
 
   /// Gives the readings under which the file must be read again, or nothing if the survey stands.
   /// Refuses a file that turns out to be ambiguous. `complete`: the returns cover the whole file.
@@ -75,16 +85,16 @@ class Surveyor {
  private:
   enum class Depth : uint8_t { kAsNeeded, kUntilShown, kWholeFile };
 
-  /// Fills all but the spellings and the format, and gives the layout to read everything as text.
-  Result<csv::Layout> Open(const SourceFile& file, FileSurvey* survey) const;
-  Status Vote(csv::Layout layout, Depth depth, FileSurvey* survey) const;
-  void Settle(csv::Layout layout, FileSurvey* survey) const;
+  /// Fills all but the spellings and the format.
+  Result<Opening> Open(const SourceFile& file, FileSurvey* survey) const;
+  Status Vote(const Opening& opening, Depth depth, FileSurvey* survey) const;
+  void Settle(const Opening& opening, FileSurvey* survey) const;
 
-  const arrow::Schema& schema_;
-  const ColumnNames& names_;
-  const ReadOptions& options_;
+  Expectation expected_;
+  std::optional<SourceFormat> format_;
   StopToken stop_;
   Readings readings_;
+  std::shared_ptr<arrow::Schema> nodes_;
   /// A pipe is a run's only source, and is opened once.
   mutable std::shared_ptr<RewindableInput> pipe_;
   /// The same columns, all STRING.

@@ -63,6 +63,8 @@ class TimestampParser {
 
   Fit Parse(std::string_view text, int64_t* out) const;
 
+  bool zoned() const { return zoned_; }
+
  private:
   static bool ReadCommonIso(std::string_view text, WrittenTime* time) {
     if (text.size() > kMaxDatetimeSize || !ReadIsoDate(text, &time->days)) return false;

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include <arrow/type_fwd.h>
+
+#include "ingate/json/syntax.h"
+#include "ingate/record/text_format.h"
+#include "ingate/record/value_parser.h"
+#include "ingate/schema/column_names.h"
+#include "ingate/schema/nodes.h"
+
+namespace ingate::json {
+
+/// All that the parser needs to know of one file.
+struct Layout {
+  Syntax syntax;
+  /// NodesOf the schema, and a parser for each.
+  std::vector<SchemaNode> nodes;
+  std::vector<ValueParser> parsers;
+  /// Of the top-level columns.
+  ColumnNames names;
+  NullWords null_words;
+  /// Whether an object with none of the schema's keys is a fault, rather than a row of nulls.
+  bool require_known_key = true;
+};
+
+std::unique_ptr<TextFormat> MakeFormat(Layout layout);
+
+}  // namespace ingate::json

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "ingate/json/framer.h"
+#include "ingate/json/key_table.h"
+#include "ingate/json/layout.h"
+#include "ingate/json/token_table.h"
+
+namespace ingate::json {
+
+/// Checks each record's syntax and notes where the schema's values stand. The keys that the schema
+/// does not know go to the block's `rescued` column.
+class Shredder final : public RecordReader {
+ public:
+  /// The arguments outlive the shredder.
+  Shredder(const Layout& layout, Lexer* lexer, TokenTable* tokens);
+
+  void StartBlock(const char* text, ParsedBlock* out);
+
+  const char* Read(const char* at) override;
+  bool Keep(RecordSpan record) override;
+  void Forget(const char* at) override;
+
+ private:
+  /// The keys of the map being read at one level.
+  struct MapKeys {
+    uint64_t hash_bits = 0;
+    /// Only for a large map.
+    std::unordered_map<std::string, uint32_t> rows;
+  };
+
+  struct UnknownKey {
+    int32_t parent;
+    Key* key;
+  };
+
+  // Each takes where a value starts, and returns where it ends or null. `row` is in the node's
+  // level.
+  const char* ReadValue(int32_t node, Slot* row, const char* at, int depth);
+  const char* ReadUnusualValue(int32_t node, Slot* row, const char* at, int depth);
+  const char* ReadObject(int32_t node, Slot* row, const char* at, int depth);
+  const char* ReadArray(int32_t node, Slot* row, const char* at, int depth);
+  const char* ReadMap(int32_t node, Slot* row, const char* at, int depth);
+  const char* ReadAgain(int32_t node, size_t row, const char* at, int depth);
+  const char* Rescue(int32_t parent, Key* key, const char* at, int depth);
+
+  /// The row of an earlier entry with this key in the map that starts at row `first`.
+  std::optional<uint32_t> FindMapKey(int32_t node, size_t first, std::string_view key,
+                                     bool escaped);
+  uint32_t LastRowOf(int32_t node) const;
+  Token TokenAt(const char* begin, const char* end, bool escaped) const;
+
+  const Layout& layout_;
+  Lexer& lexer_;
+  TokenTable& tokens_;
+  /// For the record, then for each node that is a struct.
+  std::vector<std::unique_ptr<KeyTable>> key_tables_;
+  std::vector<MapKeys> map_keys_;
+  ParsedBlock* out_ = nullptr;
+  uint64_t block_number_ = 0;
+  size_t most_rows_;
+
+  // The record being read.
+  std::string rescued_;
+  std::vector<UnknownKey> unknown_keys_;
+  std::string buffer_;
+};
+
+}  // namespace ingate::json

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "ingate/base/error.h"
+#include "ingate/io/input.h"
+
+namespace ingate {
+
+enum class SourceFormat : uint8_t { kCsv, kJson };
+
+Result<SourceFormat> ParseSourceFormat(std::string_view name);
+
+/// The format that the files' extensions name, or nothing if none does. A file of another kind than
+/// most is an error that names it.
+Result<std::optional<SourceFormat>> FormatOfFiles(std::span<const SourceFile> files);
+
+/// For a file whose name does not tell.
+Result<SourceFormat> FormatOfText(Input* input);
+
+}  // namespace ingate
