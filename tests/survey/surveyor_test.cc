@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include <arrow/type.h>
 #include <fmt/core.h>
 
 #include "ingate/base/text.h"
