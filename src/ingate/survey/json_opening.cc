@@ -11,9 +11,12 @@
 namespace ingate {
 
 Result<Opening> OpenJson(const std::string& path, Input* input, const Expectation& expected) {
-  json::Layout layout{.nodes = NodesOf(*expected.schema),
-                      .names = *expected.names,
-                      .null_words = NullWords(expected.options->NullWordList())};
+  ARROW_ASSIGN_OR_RAISE(const JsonHead head, ReadJsonHead(path, input, *expected.options));
+  json::Layout layout;
+  layout.syntax = head.syntax;
+  layout.nodes = NodesOf(*expected.schema);
+  layout.names = *expected.names;
+  layout.null_words = NullWords(expected.options->NullWordList());
   Opening opening;
   for (const SchemaNode& node : layout.nodes) {
     const arrow::Type::type id = node.field->type()->id();
@@ -27,8 +30,6 @@ Result<Opening> OpenJson(const std::string& path, Input* input, const Expectatio
     opening.may_vary.push_back(id == arrow::Type::DATE32 || id == arrow::Type::TIMESTAMP ||
                                id == arrow::Type::DECIMAL128);
   }
-  ARROW_ASSIGN_OR_RAISE(const JsonHead head, ReadJsonHead(path, input, *expected.options));
-  layout.syntax = head.syntax;
   opening.start = head.start;
   const json::Framing framing = head.syntax.framing;
   opening.findings.options["multiLine"] = framing == json::Framing::kLines ? "false" : "true";
