@@ -104,10 +104,12 @@ TEST(CsvParser, NullsAndEmptyValues) {
 TEST(CsvParser, LinesThatAreNotRecords) {
   Expect({
       {"\n,\n  \n\"\",\"\"\n1,a\n", {"5: 1|a"}},
-      {"1,a\nid,v\n\xEF\xBB\xBF\"ID\", V\n2,b\n", {"1: 1|a", "4: 2|b"}},
+      {"1,a\nid,v\n\xEF\xBB\xBF\"id\", v\nID,V\n2,b\n", {"1: 1|a", "4: !syntax", "5: 2|b"}},
       {"1,a\nv,id\n2,b\n", {"1: 1|a", "HEADER_REORDERED"}},
   });
   EXPECT_THAT(Read("a,b\nB,A\n", {}, "a STRING, b STRING"),
+              testing::ElementsAre("HEADER_REORDERED"));
+  EXPECT_THAT(Read("b,a,d\n2,1,9\n", {}, "a INT, b INT, c INT"),
               testing::ElementsAre("HEADER_REORDERED"));
   EXPECT_THAT(Read("name\nName\n", {}, "name STRING"), testing::ElementsAre("2: Name"));
 }

@@ -119,6 +119,12 @@ TEST(Gate, TheWholeFileOverrulesItsFirstRecords) {
   EXPECT_EQ(Load(head + Rows(1, "", "1,5"), {{"mode", "FAILFAST"}}).clean.size(), 101);
 }
 
+TEST(Gate, OneEarlyStrayDoesNotMultiplyAColumn) {
+  const Loaded loaded =
+      Load("sku;day;price\n" + Rows(1, "", "12,50") + Rows(100, "", "5") + Rows(100, "", "1.250"));
+  EXPECT_THAT(loaded.refusal, testing::StartsWith("[AMBIGUOUS_DECIMAL_MARK]"));
+}
+
 TEST(Gate, ALateValueInTheOtherOrderRefusesTheFile) {
   const Loaded loaded =
       Load("sku;day;price\n" + Rows(200, "27/04/2025", "1") + Rows(1, "04/27/2025", "1"));

@@ -78,10 +78,22 @@ TEST(Surveyor, RefusesAnUnclearHeader) {
              {"id,number,name,qty\n", "[COLUMN_ALREADY_EXISTS]"},
              {"id,name,qty,\xE9\n", "[INVALID_HEADER]"},
              {"1,a,2\nid,name,qty\n", "[RECORD_ABOVE_HEADER]"},
+             {"1 000,,2\nid,name,qty\n", "[RECORD_ABOVE_HEADER]"},
              {"\xFF\xFEi", "[NOT_A_TEXT_FILE]"},
              {"id,qty,name\n", "[HEADER_MISMATCH]", {{"enforceSchema", "false"}}},
              {"1,5;2,5;3\n", "[AMBIGUOUS_SEPARATOR]", {{"header", "false"}}},
          });
+}
+
+TEST(Surveyor, RecordsDoNotVanishAsTitles) {
+  Expect("id STRING, day DATE, price DOUBLE",
+         {{"A1;27.04.2025;12,50\nid;day;price\n", "[RECORD_ABOVE_HEADER]"},
+          {"Date:;27.04.2025;\nid;day;price\n",
+           "from line 3: the separator is \";\", line 1 is a title: \"Date:;27.04.2025;\""}});
+  Expect("name STRING, city STRING", {{"Bob,Rome\nname,city\n", "[RECORD_ABOVE_HEADER]"}});
+  Expect("name STRING", {{"a\nb\nc\nd\nname\n", "[RECORD_ABOVE_HEADER]"}});
+  Expect("a INT, b INT, c INT, d INT",
+         {{"a,b\n1,2\na,b,c,d\n", "from line 2: absent c, absent d"}});
 }
 
 TEST(Surveyor, VotesOnDates) {
@@ -105,28 +117,38 @@ TEST(Surveyor, VotesOnDates) {
              {"d\n27/04/85\n", "[AMBIGUOUS_DATE_FORMAT]"},
              {"d\n01/02/2024\n", "from line 2: ", {{"dateFormat", "d/M/yyyy"}}},
          });
-  Expect("d TIMESTAMP", {{"d\n4/27/2025 1:05 PM\n4/1/2025\n", written("M/d/yyyy")},
-                         {"d\n27.04.2025 13:05:00\n", written("d.M.yyyy")}});
+  Expect("d TIMESTAMP",
+         {{"d\n4/27/2025 1:05 PM\n4/1/2025\n", written("M/d/yyyy")},
+          {"d\n4/27/2024 1:00 PM\n13/1/2024\n14/1/2024\n", "[AMBIGUOUS_DATE_FORMAT]"},
+          {"d\n27.04.2025 13:05:00\n", written("d.M.yyyy")}});
 }
 
 TEST(Surveyor, VotesOnDecimalMarks) {
   const OptionList semicolon = {{"sep", ";"}};
-  const std::string commas = "from line 2: p has decimal commas, p as 1.234,5";
-  Expect("p DECIMAL(10,3)",
-         {
-             {"p\n1.250\n2.375\n", "from line 2: "},
-             {"p\n1.250\n12,50\n", commas, semicolon},
-             {"p\n12,5\n4,00005\n3.75\n", commas, semicolon},
-             {"p\n10.25\n8.00\n12,50\n", "from line 2: p as 1,234.5", semicolon},
-             {"p\n1,250\n7\n", "[AMBIGUOUS_DECIMAL_MARK]", semicolon},
-             {"p\n1.250\n2.375\n\"12,50\"\n", "[AMBIGUOUS_DECIMAL_MARK]"},
-             {"p\n1,250\n", "from line 2: ", {{"sep", ";"}, {"locale", "de-DE"}}},
-         });
-  Expect("p DOUBLE, q DOUBLE, n INT",
-         {
-             {"p;q;n\n0,5;1.250;1\n", "[AMBIGUOUS_DECIMAL_MARK]", semicolon},
-             {"p;q;n\n0,5;1.5;1.250\n", commas + ", q as 1,234.5", semicolon},
-         });
+  const std::string commas = "from line 2: p has decimal commas, p as 1234,5";
+  Expect(
+      "p DECIMAL(10,3)",
+      {
+          {"p\n1.250\n2.375\n", "from line 2: "},
+          {"p\n1.250\n12,50\n",
+           "from line 2: p has thousands marks, as in 1.234,5, p has decimal commas, p as 1.234,5",
+           semicolon},
+          {"p\n12,5\n4,00005\n3.75\n", commas, semicolon},
+          {"p\n10.25\n8.00\n12,50\n", "from line 2: ", semicolon},
+          {"p\n1,250\n7\n", "[AMBIGUOUS_DECIMAL_MARK]", semicolon},
+          {"p\n1.250\n2.375\n\"12,50\"\n", "[AMBIGUOUS_DECIMAL_MARK]"},
+          {"p\n1,250\n", "from line 2: ", {{"sep", ";"}, {"locale", "de-DE"}}},
+      });
+  const std::string thousands =
+      "from line 2: p has decimal commas, n has thousands marks, as in 1.234,5, n as 1.234,5, p as "
+      "1234,5";
+  Expect("p DOUBLE, q DOUBLE", {{"p;q\n0,5;1.250\n", "[AMBIGUOUS_DECIMAL_MARK]", semicolon},
+                                {"p;q\n0,5;1.5\n", commas, semicolon}});
+  Expect("p DOUBLE, n INT", {
+                                {"p;n\n0,5;1.250\n", thousands, semicolon},
+                                {"p;n\n0,5;1.250\n1,5;3.5\n", commas, semicolon},
+                                {"p,n\n\"0,5\",1.250\n1,2.000\n", commas},
+                            });
 }
 
 }  // namespace

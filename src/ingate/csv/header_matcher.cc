@@ -6,13 +6,6 @@
 #include "ingate/csv/field_text.h"
 
 namespace ingate::csv {
-namespace {
-
-void DropUnnamedTail(std::vector<std::string>* keys) {
-  while (!keys->empty() && keys->back().empty()) keys->pop_back();
-}
-
-}  // namespace
 
 HeaderMatcher::HeaderMatcher(const Layout& layout) : layout_(layout) {
   for (const std::string& name : layout.header) {
@@ -21,28 +14,34 @@ HeaderMatcher::HeaderMatcher(const Layout& layout) : layout_(layout) {
     signatures_.set(Signature(name));
     if (!keys_.back().empty()) signatures_.set(Signature(keys_.back()));
   }
-  DropUnnamedTail(&keys_);
+  while (!keys_.empty() && keys_.back().empty()) keys_.pop_back();
   sorted_keys_ = keys_;
   std::ranges::sort(sorted_keys_);
 }
 
 HeaderMatcher::Match HeaderMatcher::Compare(const Tokenizer& tokenizer, const Record& record) {
-  if (keys_.empty() || record.fields < keys_.size()) return Match::kNone;
-  std::vector<std::string> keys;
-  for (size_t field = 0; field < record.fields; ++field) {
+  if (keys_.empty() || record.fields < keys_.size() ||
+      record.fields > std::max(layout_.fields, layout_.header.size())) {
+    return Match::kNone;
+  }
+  size_t known = 0;
+  size_t in_place = 0;
+  size_t exact = 0;
+  for (size_t field = 0; field < keys_.size(); ++field) {
+    if (2 * (field - known) >= keys_.size()) return Match::kNone;
     std::string_view raw = tokenizer.RawField(record, field);
     if (field == 0 && raw.starts_with(kByteOrderMark)) raw.remove_prefix(kByteOrderMark.size());
-    const std::string_view name = FieldText(layout_.dialect, raw, &buffer_).value_or("");
-    // One word in another letter case is no evidence of a header.
-    if (keys_.size() == 1 && field == 0 && name != layout_.header[0]) return Match::kNone;
-    std::string key = NameKey(name);
-    if (!key.empty() && !std::ranges::binary_search(sorted_keys_, key)) return Match::kNone;
-    keys.push_back(std::move(key));
+    const std::string_view name = Trim(FieldText(layout_.dialect, raw, &buffer_).value_or(""));
+    if (name.empty() ? !keys_[field].empty() : !signatures_[Signature(name)]) continue;
+    const std::string key = NameKey(name);
+    known += std::ranges::binary_search(sorted_keys_, key) ? 1 : 0;
+    in_place += key == keys_[field] ? 1 : 0;
+    exact += name == layout_.header[field] ? 1 : 0;
   }
-  DropUnnamedTail(&keys);
-  if (keys == keys_) return Match::kSameOrder;
-  std::ranges::sort(keys);
-  return keys == sorted_keys_ ? Match::kOtherOrder : Match::kNone;
+  if (exact == keys_.size()) return Match::kExact;
+  // One word in another letter case is no evidence of a header.
+  if (known < 2 || 2 * known <= keys_.size()) return Match::kNone;
+  return in_place == keys_.size() ? Match::kAlike : Match::kChanged;
 }
 
 }  // namespace ingate::csv

@@ -15,7 +15,14 @@ namespace ingate::csv {
 /// Spots the header where it comes again, as in files that were joined or printed in pages.
 class HeaderMatcher {
  public:
-  enum class Match : uint8_t { kNone, kSameOrder, kOtherOrder };
+  enum class Match : uint8_t {
+    kNone,
+    kExact,
+    /// The same names in order, in another letter case or spacing.
+    kAlike,
+    /// Most of the names, so that the records below it would be bound wrongly.
+    kChanged,
+  };
 
   /// `layout` outlives the matcher.
   explicit HeaderMatcher(const Layout& layout);
@@ -26,6 +33,9 @@ class HeaderMatcher {
     if (raw.size() > 2 && raw[0] == layout_.dialect.quote) raw = {raw.data() + 1, raw.size() - 2};
     return signatures_[Signature(raw)];
   }
+
+  /// Up to the last one that is not empty.
+  size_t names() const { return keys_.size(); }
 
   Match Compare(const Tokenizer& tokenizer, const Record& record);
 

@@ -91,10 +91,17 @@ bool Parser::TakeUnusualRecord(const Record& record, ParsedBlock* out) {
   }
   if (AllEmpty(record, 0)) return skip(&out->skipped.blank);
   const HeaderMatcher::Match match = header_.Compare(tokenizer_, record);
-  if (match == HeaderMatcher::Match::kSameOrder) return skip(&out->skipped.header);
-  if (match == HeaderMatcher::Match::kOtherOrder) {
-    out->problem = {record.span.line, "HEADER_REORDERED",
-                    "the header comes again with its names in another order. Split the file here."};
+  if (match == HeaderMatcher::Match::kExact && AllEmpty(record, header_.names())) {
+    return skip(&out->skipped.header);
+  }
+  if (match == HeaderMatcher::Match::kChanged) {
+    out->problem = {
+        record.span.line, "HEADER_REORDERED",
+        "the header comes again with other names, or in another order. Split the file here."};
+    return false;
+  }
+  if (match != HeaderMatcher::Match::kNone) {
+    out->AddFault({.record = record.span, .cause = Cause::kLikeHeader});
     return false;
   }
   const size_t real_fields = layout_.fields - layout_.trailing_fields;

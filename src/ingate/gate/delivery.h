@@ -9,7 +9,7 @@
 #include "ingate/gate/ledger.h"
 #include "ingate/gate/run_result.h"
 #include "ingate/io/listing.h"
-#include "ingate/survey/readings.h"
+#include "ingate/survey/surveyor.h"
 
 namespace ingate {
 
@@ -19,7 +19,7 @@ struct DeliveredFile {
   /// False once the file is skipped or set aside.
   bool wanted = true;
   /// Set once a vote of the whole file has overruled its first records.
-  std::optional<std::vector<Reading>> readings;
+  std::optional<Recount> recount;
 
   /// A result that holds only what the listing knows.
   FileResult BlankResult() const {

@@ -143,11 +143,11 @@ class Run {
   }
 
   Status Judge() const {
-    if (job_.write_mode == WriteMode::kOverwrite && result_.total == 0) {
+    if (!job_.fail_above.ExceededBy(result_.bad(), result_.total)) {
+      if (job_.write_mode != WriteMode::kOverwrite || result_.clean > 0) return Status::OK();
       return Refusal("NO_RECORDS",
-                     "The sources hold no records, and an overwrite never empties a table.");
+                     "The sources hold no good records, and an overwrite never empties a table.");
     }
-    if (!job_.fail_above.ExceededBy(result_.bad(), result_.total)) return Status::OK();
     const RejectSample& example = result_.groups.front().first;
     return Refusal(
         "TOO_MANY_BAD_RECORDS",

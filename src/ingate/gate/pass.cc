@@ -65,7 +65,7 @@ Status Pass::Run() {
 Result<TextSource> Pass::Open(size_t file) {
   const DeliveredFile& delivered = *files_[file];
   ARROW_ASSIGN_OR_RAISE(FileSurvey survey,
-                        run_.surveyor->Survey(delivered.source, delivered.readings));
+                        run_.surveyor->Survey(delivered.source, delivered.recount));
   ARROW_ASSIGN_OR_RAISE(Column path, ConstantText(delivered.source.path));
   FaultMessages messages(run_.surveyor->nodes(), survey.spellings, job_.read.encoding);
   open_files_[file] =
@@ -197,11 +197,11 @@ Status Pass::Conclude(size_t file, const Result<FileTotals>& totals) {
   Status status = totals.ok() ? SettleLastRow(file) : totals.status();
   if (!status.ok() && !open.failed_fast) return status;
 
-  if (!delivered.readings) {
+  if (!delivered.recount) {
     ARROW_ASSIGN_OR_RAISE(
-        delivered.readings,
+        delivered.recount,
         run_.surveyor->Reconsider(delivered.source, open.survey, open.returns, totals.ok()));
-    if (delivered.readings) {
+    if (delivered.recount) {
       must_repeat_ = true;
       return Status::OK();
     }
@@ -214,6 +214,7 @@ Status Pass::Conclude(size_t file, const Result<FileTotals>& totals) {
   result.skipped_lines += totals->skipped;
   result.text_digest = totals->text;
   result.record_digest = totals->record_digest;
+  if (result.total > 0) result.record_digest += DigestHeader(result.findings.header);
   return Status::OK();
 }
 

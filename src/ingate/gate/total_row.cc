@@ -27,7 +27,7 @@ bool IsTotalLabel(std::string_view text) {
   if (text.size() > kLongestLabel) return false;
   const std::string folded = FoldCase(text);
   for (size_t begin = 0; begin < folded.size();) {
-    const size_t end = std::min(folded.find_first_of(" :*=()", begin), folded.size());
+    const size_t end = std::min(folded.find_first_of(" :*=()\"", begin), folded.size());
     const std::string_view word = std::string_view(folded).substr(begin, end - begin);
     if (std::ranges::find(kTotalWords, word) != kTotalWords.end()) return true;
     begin = end + 1;
@@ -86,8 +86,6 @@ TotalRows::TotalRows(const arrow::Schema& schema) {
     if (id == arrow::Type::STRING) text_columns_.push_back(column);
     if (arrow::is_numeric(id) || arrow::is_decimal(id)) number_columns_.push_back(column);
   }
-  if (text_columns_.empty()) number_columns_.clear();
-  if (number_columns_.empty()) text_columns_.clear();
 }
 
 ColumnSums TotalRows::Sum(const ParsedBlock& block) const {
@@ -107,7 +105,9 @@ std::optional<int32_t> TotalRows::FindLabel(const ParsedBlock& block, size_t row
   const auto label = std::ranges::find_if(text_columns_, [&](int32_t column) {
     return block.columns[column].size() > 0 && IsTotalLabel(block.columns[column].TextAt(row));
   });
-  return label == text_columns_.end() ? std::nullopt : std::optional(*label);
+  if (label != text_columns_.end()) return *label;
+  const bool rescued = block.rescued.size() > 0 && IsTotalLabel(block.rescued.TextAt(row));
+  return rescued ? std::optional(Fault::kNoColumn) : std::nullopt;
 }
 
 std::vector<double> TotalRows::NumbersOf(const ParsedBlock& block, size_t row) const {

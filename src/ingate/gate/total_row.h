@@ -28,7 +28,8 @@ class TotalRows {
 
   ColumnSums Sum(const ParsedBlock& block) const;
 
-  /// The column in which this row is labelled as a total, if any.
+  /// The column in which this row is labelled as a total, if any; Fault::kNoColumn for a rescued
+  /// one.
   std::optional<int32_t> FindLabel(const ParsedBlock& block, size_t row) const;
 
   std::vector<double> NumbersOf(const ParsedBlock& block, size_t row) const;
@@ -37,7 +38,6 @@ class TotalRows {
   static bool HoldsSum(const std::vector<double>& numbers, const ColumnSums& sums);
 
  private:
-  // Both are empty if the schema lacks either kind.
   std::vector<int32_t> text_columns_;
   std::vector<int32_t> number_columns_;
 };

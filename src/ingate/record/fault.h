@@ -26,6 +26,7 @@ enum class Cause : uint8_t {
   kSyntax,
   kFieldCount,
   kNoKnownKey,
+  kLikeHeader,
   kTotalRow,
   // Faults of one value, which are listed by column.
   kSpelling,
@@ -54,6 +55,7 @@ constexpr std::string_view ReasonName(Cause cause) {
     case Cause::kNoKnownKey:
       return "field_count";
     case Cause::kSyntax:
+    case Cause::kLikeHeader:
     case Cause::kTotalRow:
     case Cause::kTwoValues:
       return "syntax";

@@ -22,7 +22,7 @@ void Add(std::string* out, std::initializer_list<std::string_view> parts) {
 }
 
 std::string HowWritten(const arrow::DataType& type, const Spelling& spelling) {
-  if (spelling.pattern) return " written " + Printable(spelling.pattern_text);
+  if (spelling.pattern) return " written " + Printable(spelling.description);
   if (type.id() == arrow::Type::DATE32) return " written yyyy-MM-dd";
   if (type.id() == arrow::Type::TIMESTAMP) return " written yyyy-MM-dd HH:mm:ss";
   if (type.id() == arrow::Type::BOOL) return " (true or false)";
@@ -95,6 +95,9 @@ void FaultMessages::Append(const ParsedBlock& block, const Fault& fault, std::st
     case Cause::kFieldCount:
       Add(out,
           {"found ", Counted(fault.found, "field"), ", expected ", WithCommas(fault.expected)});
+      break;
+    case Cause::kLikeHeader:
+      Add(out, {"the record holds the names of the header, spelled another way"});
       break;
     case Cause::kTotalRow:
       Add(out, {"the last row is a total: ", name, " says so, and it holds the sum of a column"});

@@ -24,6 +24,8 @@ struct Spelling {
   /// Unset: ISO 8601.
   std::optional<DatetimePattern> pattern;
   std::string pattern_text;
+  /// The pattern without its optional parts, for people.
+  std::string description;
   TimeZone zone;
 };
 

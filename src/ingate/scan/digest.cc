@@ -9,6 +9,7 @@
 #endif
 
 #include "ingate/base/bytes.h"
+#include "ingate/base/text.h"
 #include "ingate/io/input.h"
 #include "ingate/record/parsed_block.h"
 
@@ -55,6 +56,15 @@ Result<Digest> DigestText(Input* input, StopToken stop) {
     ARROW_RETURN_NOT_OK(input->Release(at));
     ARROW_ASSIGN_OR_RAISE(const Digest part, ReadAndDigest(input, at, at + kStep, &buffer));
     digest += part;
+  }
+  return digest;
+}
+
+Digest DigestHeader(std::span<const std::string> names) {
+  Digest digest;
+  for (size_t field = 0; field < names.size(); ++field) {
+    const std::string key = NameKey(names[field]);
+    digest.sum += XXH3_64bits_withSeed(key.data(), key.size(), field);
   }
   return digest;
 }

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -43,6 +44,9 @@ Result<Digest> DigestHead(Input* input, int64_t end);
 
 /// Reads, covers and releases the whole text.
 Result<Digest> DigestText(Input* input, StopToken stop);
+
+/// What a header adds to the digest of its records: under other names they are other data.
+Digest DigestHeader(std::span<const std::string> names);
 
 /// Blind to the order of the records, to line ends and to skipped lines.
 Digest DigestRecords(const ParsedBlock& block);

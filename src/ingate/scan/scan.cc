@@ -19,7 +19,7 @@ namespace {
 
 constexpr int64_t kBlockBytes = 512 << 10;
 // Each column costs a few allocations a block, so wide files get larger blocks.
-constexpr int64_t kBlockBytesPerColumn = 8 << 10;
+constexpr int64_t kBlockBytesPerColumn = 4 << 10;
 constexpr int64_t kLargestBlockBytes = 8 << 20;
 // How much text is read to guess where a block may end.
 constexpr int64_t kNarrowProbe = 4 << 10;

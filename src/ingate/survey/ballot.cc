@@ -26,8 +26,6 @@ const Ballot::ColumnVotes& Ballot::Of(int32_t column) const {
 
 Ballot Ballot::Extrapolate(std::span<const Reading> chosen,
                            std::span<const int64_t> accepted) const {
-  // Fewer values than this may be strays, which say nothing of the rest.
-  constexpr int64_t kFewestToScale = 8;
   Ballot estimate = *this;
   for (auto& [column, column_votes] : estimate.columns_) {
     const ReadingSet accepting = SetOf(chosen[column]);
@@ -35,7 +33,7 @@ Ballot Ballot::Extrapolate(std::span<const Reading> chosen,
     int64_t sampled = 0;
     for (const auto& [fitting, votes] : column_votes) sampled += votes.count;
     for (auto& [fitting, votes] : column_votes) {
-      if (votes.count < kFewestToScale || accepted[column] < sampled) continue;
+      if (votes.count < kMoreThanStrays || accepted[column] < sampled) continue;
       votes.count = votes.count * accepted[column] / sampled;
     }
   }
@@ -51,7 +49,7 @@ std::optional<int32_t> Ballot::TellsApart(std::span<const Reading> one,
     const ReadingSet both = SetOf(one[column]) | SetOf(other[column]);
     const bool other_mark = (one[column] >= kComma) != (other[column] >= kComma);
     for (const auto& [fitting, votes] : column_votes) {
-      if ((fitting & both) == 0) continue;
+      if ((fitting & both) == 0 || (fitting & kNoInteger) != 0) continue;
       const bool two_values = questions[column] == Question::kDate
                                   ? (fitting & kTwoDates) != 0
                                   : other_mark && (fitting & kNoMark) != kNoMark;

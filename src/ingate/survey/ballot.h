@@ -24,6 +24,9 @@ class Ballot {
  public:
   using ColumnVotes = std::map<ReadingSet, Votes>;
 
+  /// Fewer values than this may be strays, which say nothing of the rest.
+  static constexpr int64_t kMoreThanStrays = 8;
+
   /// A value that fits no reading has no vote.
   void Add(int32_t column, ReadingSet fitting, std::string_view value, int64_t line);
 

@@ -11,6 +11,7 @@
 #include "ingate/base/text.h"
 #include "ingate/record/utf8.h"
 #include "ingate/record/value_parser.h"
+#include "ingate/survey/readings.h"
 
 namespace ingate {
 namespace {
@@ -120,24 +121,35 @@ class Binder {
                               ListedNames(schema_.field_names()), ListedNames(head_.header)));
   }
 
-  bool LooksLikeRecord(const std::vector<std::string>& fields) const {
+  bool LooksLikeRecord(const std::vector<std::string>& fields, const Readings& readings) const {
     const auto filled = std::ranges::count_if(fields, [](const auto& f) { return !f.empty(); });
-    if (fields.size() != head_.fields || 2 * filled <= std::ssize(fields)) return false;
+    if (fields.size() != head_.fields || filled < 2 || fields[0].ends_with(':')) return false;
     int typed = 0;
     int fitting = 0;
     for (const csv::Binding& binding : bound_.layout.bindings) {
-      const ValueParser parser = MakeValueParser(*schema_.field(binding.column)->type(), {});
-      if (std::holds_alternative<Verbatim>(parser) || fields[binding.field].empty()) continue;
+      const arrow::DataType& type = *schema_.field(binding.column)->type();
+      const std::string& text = fields[binding.field];
+      const ValueParser parser = MakeValueParser(type, readings.SpellingOf(type, 0));
+      if (std::holds_alternative<Verbatim>(parser) || text.empty()) continue;
       ++typed;
-      fitting += FitOf(parser, fields[binding.field]) == Fit::kFits ? 1 : 0;
+      const bool may_vary = readings.QuestionFor(type) != Question::kNone;
+      if (FitOf(parser, text) == Fit::kFits || (may_vary && readings.Fitting(type, text) != 0))
+        ++fitting;
     }
-    return typed > 0 ? 2 * fitting >= typed : filled >= 3 && filled == std::ssize(fields);
+    if (typed == 0) return filled == std::ssize(fields);
+    return fitting == typed || (2 * fitting >= typed && 2 * filled > std::ssize(fields));
   }
 
   // A record must not vanish as a title because the header comes late.
   Status CheckTitles() const {
+    // In a file of one column, only their number tells titles from records.
+    constexpr size_t kMostOneColumnTitles = 3;
+    if (head_.titles.empty()) return Status::OK();
+    const Readings readings(options_);
+    size_t plain_lines = 0;
     for (const TitleLine& title : head_.titles) {
-      if (!LooksLikeRecord(title.fields)) continue;
+      if (head_.fields == 1 && title.fields.size() == 1) ++plain_lines;
+      if (plain_lines <= kMostOneColumnTitles && !LooksLikeRecord(title.fields, readings)) continue;
       return Refuse("RECORD_ABOVE_HEADER", title.line,
                     fmt::format("{} looks like a record, but stands above the header in line {}. "
                                 "If it is a title, set the option skipRows={}.",

@@ -180,6 +180,7 @@ class HeadReader {
     struct Candidate {
       uint32_t offset;
       size_t known;
+      bool all_known;
       const csv::Dialect* dialect;
     };
     const size_t columns = schema_.num_fields();
@@ -195,16 +196,20 @@ class HeadReader {
       if (filled.empty() && whole_file_) return TakePositional(lines);
       for (const csv::Record* record : filled) {
         if (first_line.empty()) first_line = lines.TextOf(*record);
-        const size_t known = CountKnownNames(lines.FieldsOf(*record));
+        const std::vector<std::string> fields = lines.FieldsOf(*record);
+        const size_t known = CountKnownNames(fields);
         if (known == columns && record == filled[0]) return TakeNamed(dialect, record->span.begin);
-        if (known > 0) candidates.push_back({record->span.begin, known, &dialect});
+        if (known > 0)
+          candidates.push_back(
+              {record->span.begin, known, known > 1 && known == fields.size(), &dialect});
         most_known = std::max(most_known, known);
       }
     }
     if (2 * most_known <= columns && !searched_enough) return false;
     // The first line that comes near the best: what is above the header is not read as records, so
     // a fuller header further down must not win.
-    std::erase_if(candidates, [&](const Candidate& c) { return 2 * c.known <= most_known; });
+    std::erase_if(candidates,
+                  [&](const Candidate& c) { return 2 * c.known <= most_known && !c.all_known; });
     if (candidates.empty()) return NoHeader(first_line);
     const Candidate best = std::ranges::min(
         candidates, {}, [&](const Candidate& c) { return std::pair(c.offset, columns - c.known); });

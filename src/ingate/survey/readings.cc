@@ -54,9 +54,10 @@ constexpr std::array<std::string_view, 2> kDateEndings = {
     "", "[' ']['T']['00:00']['0:00'][':00']['.000'][' 12:00:00 AM']"};
 constexpr std::array<std::string_view, 2> kTimeEndings = {
     "[[,][ ]['T']H:mm[:ss[.SSSSSSSSS]][[ ]XXX]][['T']HHmmss]", "[[,] h:mm[:ss[.SSSSSSSSS]][ ]a]"};
+constexpr std::string_view kEndingWords[2][2] = {{"", " 00:00"}, {" H:mm", " h:mm a"}};
 constexpr int kEndings = 2;
 constexpr int kDateReadings = kDateForms.size() * kEndings;
-static_assert(SetOf(kDateReadings) < kSpaced);
+static_assert(SetOf(kDateReadings) < kNoInteger);
 
 bool IsDate(const arrow::DataType& type) { return type.id() == arrow::Type::DATE32; }
 
@@ -88,10 +89,14 @@ template <typename Parser>
 ReadingSet FittingOf(const std::vector<Parser>& parsers, std::string_view text) {
   ReadingSet fitting = 0;
   typename Parser::Value first{};
-  for (size_t i = 0; i < parsers.size(); ++i) {
+  for (size_t i = 0, end = parsers.size(); i < end; ++i) {
     typename Parser::Value value;
     if (parsers[i].Parse(text, &value) != Fit::kFits) continue;
-    if (fitting == 0) first = value;
+    if (fitting == 0) {
+      first = value;
+      // Only the same form and its twin, which are its neighbours, can fit too.
+      end = std::min<size_t>(end, i + (2 * kEndings));
+    }
     fitting |= SetOf(i + 1) | (value != first ? kTwoDates : 0);
   }
   return fitting;
@@ -122,7 +127,10 @@ int Readings::date_readings() { return kDateReadings; }
 
 DateReading Readings::Describe(Reading date_reading) {
   const DateForm& form = kDateForms[date_reading / kEndings];
-  DateReading description{.date_pattern = form.pattern, .two_digit_year = form.two_digit_year};
+  DateReading description{.date_pattern = form.pattern,
+                          .same_date = (SetOf(kEndings) - 1)
+                                       << (date_reading / kEndings * kEndings),
+                          .two_digit_year = form.two_digit_year};
   if (form.order == Order::kDayFirst) description.twin = date_reading + kEndings;
   if (form.order == Order::kMonthFirst) description.twin = date_reading - kEndings;
   return description;
@@ -192,12 +200,13 @@ ReadingSet Readings::FittingNumbers(bool integer, std::string_view text) const {
     typename Parser::Value value;
     return parser.Parse(text, &value) != Fit::kSpelling;
   };
-  if (integer && std::ranges::none_of(parsers_->integers, spelled_well)) return 0;
   // Also for an integer, since "1.250" proves no thousands mark.
   ReadingSet fitting = 0;
   for (Reading reading = 0; reading <= kCommaGrouped; ++reading) {
     if (spelled_well(parsers_->fractions[reading])) fitting |= SetOf(reading);
   }
+  if (fitting != 0 && integer && std::ranges::none_of(parsers_->integers, spelled_well))
+    fitting |= kNoInteger;
   const bool spaced = Trim(text).find_first_of(" '\xC2\xE2") != std::string_view::npos;
   return fitting != 0 && spaced ? fitting | kSpaced : fitting;
 }
@@ -224,6 +233,9 @@ Spelling Readings::SpellingOf(const arrow::DataType& type, Reading reading) cons
     if (question == Question::kDate && reading == 0) return spelling;
     spelling.pattern_text = UsersPattern(type).value_or(PatternOf(type, reading));
     spelling.pattern = Compile(spelling.pattern_text);
+    spelling.description = UsersPattern(type).value_or(
+        std::string(Describe(reading).date_pattern) +
+        std::string(kEndingWords[IsDate(type) ? 0 : 1][reading % kEndings]));
     return spelling;
   }
   if (question == Question::kNone && options_.locale) {

@@ -29,6 +29,10 @@ inline constexpr ReadingSet kTwoDates = ReadingSet{1} << 63;
 /// takes.
 inline constexpr ReadingSet kSpaced = ReadingSet{1} << 62;
 
+/// Also set for a fraction in an integer column. No reading accepts it, but it shows a decimal
+/// mark.
+inline constexpr ReadingSet kNoInteger = ReadingSet{1} << 61;
+
 // The readings of numbers.
 inline constexpr Reading kPoint = 0;
 inline constexpr Reading kPointGrouped = 1;
@@ -38,6 +42,8 @@ inline constexpr Reading kCommaGrouped = 3;
 struct DateReading {
   /// The pattern of the date alone, for people.
   std::string_view date_pattern;
+  /// The readings that differ from it only in the time of day.
+  ReadingSet same_date = 0;
   /// The same with day and month swapped.
   std::optional<Reading> twin;
   bool two_digit_year = false;

@@ -72,11 +72,12 @@ Surveyor::Surveyor(const Expectation& expected, std::optional<SourceFormat> form
 }
 
 Result<FileSurvey> Surveyor::Survey(const SourceFile& file,
-                                    const std::optional<std::vector<Reading>>& readings) const {
+                                    const std::optional<Recount>& recount) const {
   FileSurvey survey;
   ARROW_ASSIGN_OR_RAISE(const Opening opening, Open(file, &survey));
-  if (readings) {
-    survey.readings = *readings;
+  if (recount) {
+    survey.readings = recount->readings;
+    survey.sample = recount->votes;
   } else {
     // A pipe is read ahead, into its spool, until each column has shown its hand.
     ARROW_RETURN_NOT_OK(
@@ -166,7 +167,16 @@ void Surveyor::Settle(const Opening& opening, FileSurvey* survey) const {
       findings.decisions.push_back(Printable(field.name()) +
                                    " has spaces or apostrophes between thousands");
     }
-    if (reading == 0) continue;
+    const bool has_thousands = question != Question::kDate && reading % 2 == 1 &&
+                               std::ranges::any_of(survey->sample.Of(node), [&](const auto& votes) {
+                                 return (votes.first & (SetOf(reading) | SetOf(reading - 1) |
+                                                        kNoInteger)) == SetOf(reading);
+                               });
+    if (has_thousands) {
+      findings.decisions.push_back(fmt::format("{} has thousands marks, as in {}",
+                                               Printable(field.name()), kNumberShapes[reading]));
+    }
+    if (reading == 0 || (question == Question::kInteger && !has_thousands)) continue;
     findings.spellings[field.name()] =
         question == Question::kDate ? spelling.pattern_text : kNumberShapes[reading];
     if (question == Question::kDate) {
@@ -198,10 +208,9 @@ Returns Surveyor::Count(const FileSurvey& survey, const ParsedBlock& block) cons
   return returns;
 }
 
-Result<std::optional<std::vector<Reading>>> Surveyor::Reconsider(const SourceFile& file,
-                                                                 const FileSurvey& survey,
-                                                                 const Returns& returns,
-                                                                 bool complete) const {
+Result<std::optional<Recount>> Surveyor::Reconsider(const SourceFile& file,
+                                                    const FileSurvey& survey,
+                                                    const Returns& returns, bool complete) const {
   if (returns.misfits.empty()) return std::nullopt;
   const Election& election = survey.election;
   Ballot estimate = survey.sample.Extrapolate(survey.readings, returns.accepted);
@@ -228,7 +237,7 @@ Result<std::optional<std::vector<Reading>>> Surveyor::Reconsider(const SourceFil
   if (!whole.sample.TellsApart(survey.readings, whole.readings, election.questions)) {
     return std::nullopt;
   }
-  return std::move(whole.readings);
+  return Recount{std::move(whole.readings), std::move(whole.sample)};
 }
 
 }  // namespace ingate

@@ -43,6 +43,12 @@ struct FileSurvey {
   std::vector<Reading> readings;
 };
 
+/// The vote of a whole file.
+struct Recount {
+  std::vector<Reading> readings;
+  Ballot votes;
+};
+
 /// How a file's values fared under the chosen readings.
 struct Returns {
   /// The rejected values that fit some other reading.
@@ -65,9 +71,8 @@ class Surveyor {
   /// The NodeSchema, by whose fields faults and spellings go.
   const arrow::Schema& nodes() const { return *nodes_; }
 
-  /// Opens the file. `readings`, if any, come from Reconsider and are taken as they are.
-  Result<FileSurvey> Survey(const SourceFile& file,
-                            const std::optional<std::vector<Reading>>& readings) const;
+  /// Opens the file. A `recount` comes from Reconsider, and is taken as it is.
+  Result<FileSurvey> Survey(const SourceFile& file, const std::optional<Recount>& recount) const;
 
   /// Lines count from the start of the block.
   Returns Count(const FileSurvey& survey, const ParsedBlock& block) const;
@@ -77,10 +82,8 @@ class Surveyor {
 
   /// Gives the readings under which the file must be read again, or nothing if the survey stands.
   /// Refuses a file that turns out to be ambiguous. `complete`: the returns cover the whole file.
-  Result<std::optional<std::vector<Reading>>> Reconsider(const SourceFile& file,
-                                                         const FileSurvey& survey,
-                                                         const Returns& returns,
-                                                         bool complete) const;
+  Result<std::optional<Recount>> Reconsider(const SourceFile& file, const FileSurvey& survey,
+                                            const Returns& returns, bool complete) const;
 
  private:
   enum class Depth : uint8_t { kAsNeeded, kUntilShown, kWholeFile };

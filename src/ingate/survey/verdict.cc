@@ -11,11 +11,12 @@
 namespace ingate {
 namespace {
 
-// The votes of the values that fit all of `all` and none of `none`.
-Votes Tally(const Ballot::ColumnVotes& column_votes, ReadingSet all, ReadingSet none = 0) {
+// The votes of the values whose set of readings passes `test`.
+template <typename Test>
+Votes TallyIf(const Ballot::ColumnVotes& column_votes, Test test) {
   Votes total;
   for (const auto& [fitting, votes] : column_votes) {
-    if ((fitting & all) != all || (fitting & none) != 0) continue;
+    if (!test(fitting)) continue;
     if (total.count == 0 || votes.line < total.line)
       total = {total.count, votes.line, votes.example};
     total.count += votes.count;
@@ -23,17 +24,28 @@ Votes Tally(const Ballot::ColumnVotes& column_votes, ReadingSet all, ReadingSet 
   return total;
 }
 
-struct MarkVotes {
-  explicit MarkVotes(const Ballot::ColumnVotes& votes)
-      : point(Tally(votes, SetOf(kPointGrouped), SetOf(kCommaGrouped))),
-        comma(Tally(votes, SetOf(kCommaGrouped), SetOf(kPointGrouped))),
-        open_point(Tally(votes, SetOf(kPoint) | SetOf(kCommaGrouped), SetOf(kComma))),
-        open_comma(Tally(votes, SetOf(kComma) | SetOf(kPointGrouped), SetOf(kPoint))) {}
+// Of the values that fit any of `some` and none of `none`.
+Votes Tally(const Ballot::ColumnVotes& votes, ReadingSet some, ReadingSet none = 0) {
+  return TallyIf(votes, [&](ReadingSet set) { return (set & some) != 0 && (set & none) == 0; });
+}
 
-  Votes point;       // 4.5 and 1,234.5
-  Votes comma;       // 4,5 and 1.234,5
-  Votes open_point;  // 1.250
-  Votes open_comma;  // 1,250
+// What a column's values say of one decimal mark. The examples are for the point.
+struct MarkVotes {
+  MarkVotes(const Ballot::ColumnVotes& votes, Reading plain_reading)
+      : plain(plain_reading), grouped(plain + 1) {
+    const ReadingSet other = SetOf(plain == kPoint ? kCommaGrouped : kPointGrouped);
+    proofs = Tally(votes, SetOf(grouped), other).count;
+    thousands = Tally(votes, SetOf(grouped), SetOf(plain)).count;
+    open = TallyIf(votes, [&](ReadingSet set) {
+      return (set & (SetOf(plain) | SetOf(grouped) | other)) == (SetOf(grouped) | other);
+    });
+  }
+
+  Reading plain;
+  Reading grouped;
+  int64_t proofs = 0;     // 4.5 and 1,234.5
+  int64_t thousands = 0;  // 1,234.5 and 1,250
+  Votes open;             // 1,250
 };
 
 class Judge {
@@ -46,9 +58,10 @@ class Judge {
     const int32_t columns = election_.schema->num_fields();
     for (column_ = 0; column_ < columns; ++column_) {
       if (election_.questions[column_] != Question::kFraction) continue;
-      const MarkVotes votes(ballot_.Of(column_));
-      points_in_file_ |= votes.point.count > votes.comma.count;
-      commas_in_file_ |= votes.comma.count > votes.point.count;
+      const int64_t points = MarkVotes(ballot_.Of(column_), kPoint).proofs;
+      const int64_t commas = MarkVotes(ballot_.Of(column_), kComma).proofs;
+      if (points > commas) points_in_file_ += points;
+      if (commas > points) commas_in_file_ += commas;
     }
     for (column_ = 0; column_ < columns; ++column_) {
       const Question question = election_.questions[column_];
@@ -56,8 +69,8 @@ class Judge {
       const Ballot::ColumnVotes& votes = ballot_.Of(column_);
       verdict_.readings[column_] = question == Question::kDate ? DecideDates(votes)
                                    : question == Question::kInteger
-                                       ? DecideIntegers(MarkVotes(votes))
-                                       : DecideMark(MarkVotes(votes));
+                                       ? DecideIntegers({votes, kPoint}, {votes, kComma})
+                                       : DecideMark({votes, kPoint}, {votes, kComma});
     }
     return std::move(verdict_);
   }
@@ -98,9 +111,11 @@ class Judge {
     const std::string next_step =
         fmt::format("Set the option {} to {} or {}{}.", option, winner.date_pattern,
                     Readings::Describe(*winner.twin).date_pattern, time);
-    const Votes proof = Tally(votes, SetOf(best), SetOf(*winner.twin));
-    const Votes against = Tally(votes, SetOf(*winner.twin), SetOf(best));
-    const Votes open = Tally(votes, SetOf(best) | kTwoDates);
+    const ReadingSet twins = Readings::Describe(*winner.twin).same_date;
+    const Votes proof = Tally(votes, winner.same_date, twins);
+    const Votes against = Tally(votes, twins, winner.same_date);
+    const Votes open = TallyIf(
+        votes, [&](ReadingSet set) { return (set & SetOf(best)) != 0 && (set & kTwoDates) != 0; });
     if (against.count > 0) {
       Refuse("AMBIGUOUS_DATE_FORMAT", against,
              fmt::format("and {} in line {} put day and month in opposite orders. {}",
@@ -113,36 +128,42 @@ class Judge {
     return best;
   }
 
-  // Whether the proofs are enough to read each `open` value as thousands. One stray among many of
+  // Whether the proofs are enough to read the open values as thousands. One stray among many of
   // them must not multiply a column by 1,000.
-  static bool Proves(const Votes& proof, const Votes& open, int64_t open_per_proof = 10) {
-    return open.count <= proof.count * open_per_proof;
+  bool Proves(const MarkVotes& mark) const {
+    const int64_t open_per_proof = mark.plain == kComma && election_.comma_separated ? 1 : 10;
+    return mark.open.count <= mark.proofs * open_per_proof;
   }
 
-  Reading DecideMark(const MarkVotes& votes) {
+  // Once thousands marks are read, nothing counts them. So while the proofs may be strays, either
+  // they are not read, and come back as misfits, or the vote goes on.
+  Reading WithThousands(const MarkVotes& mark) {
+    if (mark.proofs >= Ballot::kMoreThanStrays) return mark.grouped;
+    verdict_.needs_more |= mark.thousands > 0;
+    return mark.thousands > 0 ? mark.grouped : mark.plain;
+  }
+
+  Reading DecideMark(const MarkVotes& point, const MarkVotes& comma) {
     const std::optional<Locale>& locale = election_.readings->options().locale;
-    if (votes.point.count > votes.comma.count) {
-      if (!locale && !Proves(votes.point, votes.open_comma)) RefuseMark(votes.open_comma);
-      return kPointGrouped;
+    if (point.proofs != comma.proofs) {
+      const MarkVotes& winner = point.proofs > comma.proofs ? point : comma;
+      const bool users_mark = locale && (locale->decimal_mark == ',') == (winner.plain == kComma);
+      if (users_mark) return winner.grouped;
+      if (!Proves(winner)) RefuseMark(winner.open);
+      return WithThousands(winner);
     }
-    if (votes.comma.count > votes.point.count) {
-      if (!locale && !Proves(votes.comma, votes.open_point, election_.comma_separated ? 1 : 10)) {
-        RefuseMark(votes.open_point);
-      }
-      return kCommaGrouped;
-    }
-    verdict_.has_blanks |= votes.point.count == 0;
+    verdict_.has_blanks |= point.proofs == 0;
     if (locale) {
       // A point further on would still overrule it.
-      verdict_.needs_more |= votes.open_point.count + votes.open_comma.count > 0;
+      verdict_.needs_more |= point.open.count + comma.open.count > 0;
       return locale->decimal_mark == ',' ? kCommaGrouped : kPointGrouped;
     }
     // Without a proof nothing is read as thousands. The other columns say which mark to expect, and
     // a value with the other one stays open.
-    const bool expect_comma = commas_in_file_ && !points_in_file_;
-    const bool both_marks = votes.point.count > 0 || (commas_in_file_ && points_in_file_);
-    if (votes.open_comma.count > 0 && (!expect_comma || both_marks)) RefuseMark(votes.open_comma);
-    if (votes.open_point.count > 0 && (expect_comma || both_marks)) RefuseMark(votes.open_point);
+    const bool expect_comma = commas_in_file_ > 0 && points_in_file_ == 0;
+    const bool both_marks = point.proofs > 0 || (commas_in_file_ > 0 && points_in_file_ > 0);
+    if (point.open.count > 0 && (!expect_comma || both_marks)) RefuseMark(point.open);
+    if (comma.open.count > 0 && (expect_comma || both_marks)) RefuseMark(comma.open);
     verdict_.needs_more |= both_marks;
     return expect_comma ? kComma : kPoint;
   }
@@ -154,23 +175,23 @@ class Judge {
   }
 
   // An integer with an unproved mark is only a bad record: it cannot be misread.
-  Reading DecideIntegers(const MarkVotes& votes) const {
-    if (votes.point.count > votes.comma.count && Proves(votes.point, votes.open_comma)) {
-      return kPointGrouped;
+  Reading DecideIntegers(MarkVotes point, MarkVotes comma) {
+    if (point.proofs + comma.proofs == 0) {
+      point.proofs = points_in_file_;
+      comma.proofs = commas_in_file_;
     }
-    if (votes.comma.count > votes.point.count && Proves(votes.comma, votes.open_point)) {
-      return kCommaGrouped;
-    }
-    if (points_in_file_ == commas_in_file_) return kPoint;
-    return points_in_file_ ? kPointGrouped : kCommaGrouped;
+    if ((point.proofs > 0) == (comma.proofs > 0)) return kPoint;
+    const MarkVotes& winner = point.proofs > 0 ? point : comma;
+    return Proves(winner) && WithThousands(winner) == winner.grouped ? winner.grouped : kPoint;
   }
 
   const Election& election_;
   const Ballot& ballot_;
   Verdict verdict_;
   int32_t column_ = 0;
-  bool points_in_file_ = false;
-  bool commas_in_file_ = false;
+  // The proofs in the columns that each mark has won.
+  int64_t points_in_file_ = 0;
+  int64_t commas_in_file_ = 0;
 };
 
 }  // namespace
