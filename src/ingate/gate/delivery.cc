@@ -43,9 +43,9 @@ void DeliveredFile::Skip(FileStatus status, std::string note) {
 }
 
 Result<std::vector<DeliveredFile>> ListDelivery(const Job& job) {
-  ARROW_ASSIGN_OR_RAISE(
-      std::vector<SourceFile> sources,
-      ListSources(job.sources, {job.read.recursive_file_lookup, job.read.path_glob_filter}));
+  ARROW_ASSIGN_OR_RAISE(std::vector<SourceFile> sources,
+                        ListSources(job.sources, {job.read.recursive_file_lookup,
+                                                  job.read.path_glob_filter, job.read.base_path}));
   std::vector<DeliveredFile> files;
   for (SourceFile& source : sources) {
     DeliveredFile& file = files.emplace_back(DeliveredFile{std::move(source)});

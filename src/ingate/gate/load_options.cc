@@ -60,7 +60,7 @@ constexpr auto kSettings = std::to_array<LoadSetting>({
     {"to", "DEST", "The table's folder", SetText<&LoadOptions::to>},
     {"quarantine", "DIR", "Where bad records go (default: DEST_quarantine)",
      SetText<&LoadOptions::quarantine>},
-    {"format", "csv|json", "The sources' format (default: by extension)",
+    {"format", "FORMAT", "csv, json, text, parquet, orc or avro (default: by extension)",
      SetText<&LoadOptions::format>},
     {"partition_by", "COL,...", "Columns that become Hive folders", SetPartitionBy},
     {"table_format", "parquet", "The table's format", SetTableFormat},

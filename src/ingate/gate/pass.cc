@@ -215,6 +215,7 @@ Status Pass::Conclude(size_t file, const Result<FileTotals>& totals) {
   result.text_digest = totals->text;
   result.record_digest = totals->record_digest;
   if (result.total > 0) result.record_digest += DigestHeader(result.findings.header);
+  if (result.total > 0) result.record_digest += DigestPartition(delivered.source.folders);
   return Status::OK();
 }
 

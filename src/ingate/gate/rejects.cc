@@ -93,7 +93,7 @@ Status Rejects::Locate(const TextSource& source, Place block_start) {
   auto* offsets = columns_[kOffset].data->GetMutableValues<int64_t>(1);
   for (size_t i = 0; i < size(); ++i) {
     lines[i] += block_start.line;
-    offsets[i] += block_start.offset;
+    offsets[i] = block_start.offset + (source.blocks ? 0 : offsets[i]);
   }
   if (!source.input->decoded()) return Status::OK();
   ColumnBuilder raw(arrow::binary());

@@ -7,11 +7,13 @@
 #include <cerrno>
 #include <charconv>
 #include <chrono>
+#include <filesystem>
 #include <unordered_set>
 #include <utility>
 
 #include <fmt/core.h>
 
+#include "ingate/base/options.h"
 #include "ingate/base/text.h"
 #include "ingate/io/files.h"
 #include "ingate/io/glob.h"
@@ -45,6 +47,28 @@ std::optional<int> DescriptorOf(const std::string& source) {
 
 Status NotFound(std::string_view text) { return CouldNotRun("PATH_NOT_FOUND", text); }
 
+// What follows `base` in `folder`, if that lies within it.
+std::optional<std::string> FoldersBelow(const std::string& base, const std::string& folder) {
+  const std::filesystem::path below =
+      std::filesystem::path(folder).lexically_normal().lexically_relative(
+          std::filesystem::path(base).lexically_normal());
+  if (below.empty() || *below.begin() == "..") return std::nullopt;
+  return below == "." ? "" : below.string();
+}
+
+Status SetBasePath(const std::string& base_path, std::vector<SourceFile>* files) {
+  ARROW_ASSIGN_OR_RAISE(const std::string base, AbsolutePath(base_path));
+  for (SourceFile& file : *files) {
+    std::optional<std::string> folders = FoldersBelow(base, ParentOf(file.path));
+    if (!folders) {
+      return BadOption("basePath", base_path,
+                       "is not a folder above " + Printable(file.path) + '.');
+    }
+    file.folders = *std::move(folders);
+  }
+  return Status::OK();
+}
+
 class Lister {
  public:
   Lister(std::optional<bool> recursive, std::vector<std::string> name_patterns)
@@ -57,7 +81,7 @@ class Lister {
           {.path = std::string(kStandardInput), .read_once = true, .descriptor = *descriptor});
       return Status::OK();
     }
-    if (Exists(source)) return AddPath(source, recursive_);
+    if (Exists(source)) return AddPath(source, "", recursive_);
     if (errno == EACCES) return SystemError("open", Printable(source), EACCES);
     if (IsUrl(source)) {
       return UsageError("UNSUPPORTED_PATH",
@@ -71,8 +95,11 @@ class Lister {
     ARROW_ASSIGN_OR_RAISE(const auto matches, ExpandGlob(source));
     if (matches.empty()) return NotFound(fmt::format("No path matches {}.", Printable(source)));
     const bool any_depth = source.find("**") != std::string::npos;
+    const std::string fixed = ParentOf(source.substr(0, source.find_first_of("*?[{")));
     for (const std::string& match : matches) {
-      ARROW_RETURN_NOT_OK(AddPath(match, any_depth ? recursive_.value_or(true) : recursive_));
+      const std::string folder = IsFolder(match) ? match : ParentOf(match);
+      ARROW_RETURN_NOT_OK(AddPath(match, FoldersBelow(fixed, folder).value_or(""),
+                                  any_depth ? recursive_.value_or(true) : recursive_));
     }
     return Status::OK();
   }
@@ -87,17 +114,19 @@ class Lister {
   }
 
  private:
-  Status AddPath(const std::string& path, std::optional<bool> recursive) {
-    if (IsFolder(path)) return AddFolder(path, recursive);
+  Status AddPath(const std::string& path, const std::string& folders,
+                 std::optional<bool> recursive) {
+    if (IsFolder(path)) return AddFolder(path, folders, recursive);
     // Resolving a path takes a system call for each of its parts, and matches share their folder.
     if (std::string parent = ParentOf(path); parent != parent_ || resolved_parent_.empty()) {
       ARROW_ASSIGN_OR_RAISE(resolved_parent_, AbsolutePath(JoinPath(parent, ".")));
       parent_ = std::move(parent);
     }
-    return AddFile(resolved_parent_, NameOf(path));
+    return AddFile(resolved_parent_, NameOf(path), folders);
   }
 
-  Status AddFile(const std::string& resolved_folder, const std::string& name) {
+  Status AddFile(const std::string& resolved_folder, const std::string& name,
+                 const std::string& folders) {
     const auto matches = [&](const std::string& pattern) { return NameMatches(pattern, name); };
     if (!name_patterns_.empty() && std::ranges::none_of(name_patterns_, matches)) {
       return Status::OK();
@@ -122,11 +151,15 @@ class Lister {
     if (is_link) {
       ARROW_ASSIGN_OR_RAISE(path, AbsolutePath(path));
     }
-    files_.push_back({.path = std::move(path), .size = facts.st_size, .stamp = StampOf(facts)});
+    files_.push_back({.path = std::move(path),
+                      .size = facts.st_size,
+                      .stamp = StampOf(facts),
+                      .folders = folders});
     return Status::OK();
   }
 
-  Status AddFolder(const std::string& path, std::optional<bool> recursive) {
+  Status AddFolder(const std::string& path, const std::string& folders,
+                   std::optional<bool> recursive) {
     ARROW_ASSIGN_OR_RAISE(const std::string folder, AbsolutePath(path));
     if (!visited_.insert(folder).second) return Status::OK();
     ARROW_ASSIGN_OR_RAISE(const auto entries, ListFolder(folder));
@@ -136,11 +169,12 @@ class Lister {
       if (IsHidden(entry.name)) continue;
       const size_t before = files_.size();
       if (!entry.is_folder) {
-        ARROW_RETURN_NOT_OK(AddFile(folder, entry.name));
+        ARROW_RETURN_NOT_OK(AddFile(folder, entry.name, folders));
         has_files |= files_.size() > before;
       } else if (recursive.value_or(true) || IsPartitionFolder(entry.name)) {
         // Spark reads partition folders whatever recursiveFileLookup says.
-        ARROW_RETURN_NOT_OK(AddFolder(JoinPath(folder, entry.name), recursive));
+        ARROW_RETURN_NOT_OK(
+            AddFolder(JoinPath(folder, entry.name), JoinPath(folders, entry.name), recursive));
         if (files_.size() > before) sub_folder = entry.name;
       }
       if (!recursive && has_files && !sub_folder.empty()) {
@@ -174,6 +208,7 @@ Result<std::vector<SourceFile>> ListSources(std::span<const std::string> sources
   Lister lister(options.recursive, std::move(name_patterns));
   for (const std::string& source : sources) ARROW_RETURN_NOT_OK(lister.AddSource(source));
   std::vector<SourceFile> files = lister.TakeFiles();
+  if (!options.base_path.empty()) ARROW_RETURN_NOT_OK(SetBasePath(options.base_path, &files));
 
   const auto pipe = std::ranges::find_if(files, &SourceFile::read_once);
   if (pipe != files.end() && (files.size() > 1 || sources.size() > 1)) {

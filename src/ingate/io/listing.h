@@ -26,6 +26,9 @@ struct SourceFile {
   std::string stamp;
   /// Where kStandardInput is read from: 0, or the N of /dev/fd/N.
   int descriptor = 0;
+  /// The folders on the way to it from its source folder, the fixed start of its glob, or the base
+  /// path. Their key=value names are its Hive partition.
+  std::string folders;
 };
 
 struct ListOptions {
@@ -34,6 +37,8 @@ struct ListOptions {
   std::optional<bool> recursive;
   /// Spark's pathGlobFilter, on file names.
   std::string name_filter;
+  /// Spark's basePath.
+  std::string base_path;
 };
 
 /// Expands files, folders, globs and "-", in the order given and by name within each. A file that

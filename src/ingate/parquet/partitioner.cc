@@ -18,13 +18,12 @@
 #include <fmt/core.h>
 
 #include "ingate/base/text.h"
+#include "ingate/io/partition_path.h"
 #include "ingate/parquet/dataset_writer.h"
 #include "ingate/value/format.h"
 
 namespace ingate {
 namespace {
-
-constexpr std::string_view kNullFolder = "__HIVE_DEFAULT_PARTITION__";
 
 // As Spark's escapePathName. With "/" among them, no value can leave its folder.
 std::string Escaped(std::string_view text) {
@@ -155,9 +154,9 @@ Result<std::string> Partitioner::FolderOf(const arrow::ArrayVector& keys, int64_
     const std::string& column = schema_->field(keys_[i])->name();
     const bool is_null = keys[i]->IsNull(row);
     const std::string value =
-        is_null ? std::string(kNullFolder) : FormatValue(*keys[i]->data(), row);
+        is_null ? std::string(kNullPartition) : FormatValue(*keys[i]->data(), row);
     const std::string name = Escaped(column) + '=' + Escaped(value);
-    const bool reads_as_null = !is_null && (value.empty() || value == kNullFolder);
+    const bool reads_as_null = !is_null && (value.empty() || value == kNullPartition);
     if (reads_as_null || name.size() > NAME_MAX) {
       return Refusal(
           "INVALID_PARTITION_VALUE",

@@ -166,6 +166,8 @@ constexpr auto kOptions = std::to_array<Option>({
     {"ignoreCorruptFiles", SetFlag<&ReadOptions::ignore_corrupt_files>},
     {"recursiveFileLookup", SetFlag<&ReadOptions::recursive_file_lookup>},
     {"pathGlobFilter", SetText<&ReadOptions::path_glob_filter>},
+    {"basePath", SetText<&ReadOptions::base_path>},
+    {"mergeSchema", NoEffect},
     {"lineSep", SetToken<&ReadOptions::line_separator>},
     {"multiLine", SetFlag<&ReadOptions::multi_line>},
     {"skipRows", SetSkipRows},

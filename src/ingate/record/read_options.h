@@ -49,6 +49,7 @@ struct ReadOptions {
   bool ignore_corrupt_files = false;
   std::optional<bool> recursive_file_lookup;
   std::string path_glob_filter;
+  std::string base_path;
 
   // Lines
   std::string line_separator;

@@ -30,7 +30,15 @@ Status BlockReader::Parse(const TextSource& source, int64_t begin, int64_t end,
   const char next = std::exchange(buffer_[size], '\0');
   parser_->Parse({text.substr(0, size), size == text.size(), unclosed_before - begin}, &block_);
   buffer_[size] = next;
+  if (source.path_columns) source.path_columns->Fill(&block_);
   return Status::OK();
+}
+
+Result<bool> BlockReader::ReadNext(const TextSource& source, const BlockSource::Part& part) {
+  ARROW_RETURN_NOT_OK(stop_.Check());
+  ARROW_ASSIGN_OR_RAISE(const bool filled, part.fill(&block_));
+  if (filled && source.path_columns) source.path_columns->Fill(&block_);
+  return filled;
 }
 
 Status BlockReader::ParseNext(const TextSource& source, Cursor* cursor, int64_t end) {

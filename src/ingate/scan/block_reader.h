@@ -9,7 +9,9 @@
 #include "ingate/base/bytes.h"
 #include "ingate/base/error.h"
 #include "ingate/base/stop.h"
+#include "ingate/hive/path_columns.h"
 #include "ingate/io/input.h"
+#include "ingate/record/block_source.h"
 #include "ingate/record/parsed_block.h"
 #include "ingate/record/text_format.h"
 #include "ingate/scan/digest.h"
@@ -28,6 +30,10 @@ struct TextSource {
   std::shared_ptr<const TextFormat> format;
   /// After the header.
   Place start;
+  /// Takes the place of `format` for a file that is not text.
+  std::shared_ptr<BlockSource> blocks;
+  /// Set for a file under key=value folders.
+  std::shared_ptr<const hive::PathColumns> path_columns;
 };
 
 /// How far a file has been parsed for certain.
@@ -48,6 +54,9 @@ class BlockReader {
   /// Parses from the cursor to about `end`: at least one record, however long, unless the file has
   /// ended. The caller moves the cursor's place.
   Status ParseNext(const TextSource& source, Cursor* cursor, int64_t end);
+
+  /// Reads the next block of a part of `source.blocks`, or returns false.
+  Result<bool> ReadNext(const TextSource& source, const BlockSource::Part& part);
 
   const ParsedBlock& block() const { return block_; }
 

@@ -11,6 +11,7 @@
 #include "ingate/base/bytes.h"
 #include "ingate/base/text.h"
 #include "ingate/io/input.h"
+#include "ingate/io/partition_path.h"
 #include "ingate/record/parsed_block.h"
 
 namespace ingate {
@@ -65,6 +66,15 @@ Digest DigestHeader(std::span<const std::string> names) {
   for (size_t field = 0; field < names.size(); ++field) {
     const std::string key = NameKey(names[field]);
     digest.sum += XXH3_64bits_withSeed(key.data(), key.size(), field);
+  }
+  return digest;
+}
+
+Digest DigestPartition(std::string_view folders) {
+  Digest digest;
+  for (const PartitionKey& key : PartitionKeysOf(folders)) {
+    const std::string text = key.name + '=' + key.value.value_or("");
+    digest.sum += XXH3_64bits(text.data(), text.size());
   }
   return digest;
 }

@@ -48,6 +48,9 @@ Result<Digest> DigestText(Input* input, StopToken stop);
 /// What a header adds to the digest of its records: under other names they are other data.
 Digest DigestHeader(std::span<const std::string> names);
 
+/// Likewise for the key=value folders among a file's `folders`.
+Digest DigestPartition(std::string_view folders);
+
 /// Blind to the order of the records, to line ends and to skipped lines.
 Digest DigestRecords(const ParsedBlock& block);
 

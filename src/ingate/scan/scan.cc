@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include <arrow/type.h>
 
@@ -42,6 +43,9 @@ struct Block {
   Status status;
   Digest text;
   Piece piece;
+  // Of a file that cuts itself.
+  std::optional<BlockSource::Part> part;
+  std::vector<Piece> pieces;
 };
 
 struct OpenFile {
@@ -130,7 +134,10 @@ class Scanner {
     file->cutting = false;
     changed_.notify_all();
     lock->unlock();
-    if (block->status.ok()) block->status = ParseOnGuess(*file, block, reader);
+    if (block->status.ok()) {
+      block->status =
+          file->source.blocks ? ReadPart(*file, block, reader) : ParseOnGuess(*file, block, reader);
+    }
     lock->lock();
     block->ready = true;
     return Status::OK();
@@ -143,6 +150,11 @@ class Scanner {
       file->next_begin = file->source.start.offset;
       ARROW_ASSIGN_OR_RAISE(file->totals.text,
                             DigestHead(file->source.input.get(), file->next_begin));
+    }
+    if (file->source.blocks) {
+      ARROW_ASSIGN_OR_RAISE(block->part, file->source.blocks->NextPart());
+      block->last = !block->part;
+      return Status::OK();
     }
     block->begin = file->next_begin;
     const int64_t near = block->begin + block_bytes_;
@@ -171,6 +183,32 @@ class Scanner {
     block->text = reader->DigestRange();
     ARROW_ASSIGN_OR_RAISE(block->piece, Keep(file, reader->block()));
     return Status::OK();
+  }
+
+  Status ReadPart(const OpenFile& file, Block* block, BlockReader* reader) const {
+    const std::optional<BlockSource::Part> part = std::move(block->part);
+    block->part.reset();
+    if (!part) return Status::OK();
+    block->begin = part->offset;
+    for (;;) {
+      ARROW_ASSIGN_OR_RAISE(const bool filled, reader->ReadNext(file.source, *part));
+      if (!filled) return Status::OK();
+      ARROW_ASSIGN_OR_RAISE(auto output, client_->Convert(file.index, reader->block()));
+      block->pieces.push_back({.lines = reader->block().records, .output = std::move(output)});
+    }
+  }
+
+  Status TakePart(OpenFile* file, const Block& block) const {
+    FileTotals& totals = file->totals;
+    for (const Piece& piece : block.pieces) {
+      ARROW_RETURN_NOT_OK(
+          client_->Take(file->index, piece.output.get(), {block.begin, totals.records + 1}));
+      totals.records += piece.lines;
+    }
+    if (!block.last) return Status::OK();
+    ARROW_ASSIGN_OR_RAISE(totals.text, DigestText(file->source.input.get(), stop_));
+    if (totals.records > 0) totals.record_digest = {totals.records, totals.text.sum};
+    return file->source.input->CheckUnchanged();
   }
 
   Result<Piece> Keep(const OpenFile& file, const ParsedBlock& parsed) const {
@@ -211,6 +249,7 @@ class Scanner {
   // Hands on every record that starts in the block.
   Status TakeRecords(OpenFile* file, Block* block, BlockReader* reader) const {
     ARROW_RETURN_NOT_OK(block->status);
+    if (file->source.blocks) return TakePart(file, *block);
     file->totals.text += block->text;
     const Place& place = file->cursor.place;
     if (place.offset == block->begin) {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <optional>
-#include <unordered_map>
 #include <utility>
 
 #include <arrow/type.h>
 #include <fmt/core.h>
 
 #include "ingate/base/text.h"
+#include "ingate/record/column_match.h"
 #include "ingate/record/utf8.h"
 #include "ingate/record/value_parser.h"
 #include "ingate/survey/readings.h"
@@ -16,32 +16,30 @@
 namespace ingate {
 namespace {
 
-std::string ListedNames(std::vector<std::string> names) {
-  std::ranges::transform(names, names.begin(), Quoted);
-  return Listed(names);
-}
-
 class Binder {
  public:
-  Binder(const std::string& path, const CsvHead& head, const arrow::Schema& schema,
-         const ColumnNames& names, const ReadOptions& options)
-      : path_(path), head_(head), schema_(schema), names_(names), options_(options) {
+  Binder(const std::string& path, const CsvHead& head, const Expectation& expected)
+      : path_(path),
+        head_(head),
+        expected_(expected),
+        schema_(*expected.schema),
+        options_(*expected.options) {
     bound_.layout = {.dialect = head.dialect,
                      .fields = head.fields,
                      .trailing_fields = head.trailing_fields,
                      .header = head.header,
-                     .null_words = NullWords(options.NullWordList()),
-                     .empty_value = options.empty_value,
-                     .max_record_bytes = options.max_record_bytes};
+                     .null_words = NullWords(options_.NullWordList()),
+                     .empty_value = options_.empty_value,
+                     .max_record_bytes = options_.max_record_bytes};
   }
 
   Result<CsvBinding> Bind() && {
     if (head_.header.empty() || !BindsByName(options_)) {
-      for (int32_t column = 0; column < schema_.num_fields(); ++column) Add(column, column);
+      size_t field = 0;
+      for (const int32_t column : expected_.ColumnsNotInPath()) Add(field++, column);
       return std::move(bound_);
     }
     ARROW_RETURN_NOT_OK(BindByName());
-    ARROW_RETURN_NOT_OK(CheckAbsentColumns());
     if (options_.enforce_schema == false) ARROW_RETURN_NOT_OK(CheckSameOrder());
     ARROW_RETURN_NOT_OK(CheckTitles());
     return std::move(bound_);
@@ -57,62 +55,35 @@ class Binder {
   }
 
   Status BindByName() {
-    std::unordered_map<std::string, size_t> first_fields;
-    for (size_t field = 0; field < std::min(head_.header.size(), head_.fields); ++field) {
-      const std::string& name = head_.header[field];
+    const auto header = std::span(head_.header).first(std::min(head_.header.size(), head_.fields));
+    for (const std::string& name : header) {
       if (!IsUtf8(name)) {
         return Refuse("INVALID_HEADER", head_.header_line,
                       fmt::format("the column name {} is not valid in the file's encoding. Set the "
                                   "option encoding, such as windows-1252.",
                                   Quoted(name)));
       }
-      // As Spark does, an unnamed field goes by its position.
-      std::string key = name.empty() ? fmt::format("_c{}", field) : name;
-      const std::optional<int32_t> column = names_.Find(key);
-      if (column) key = schema_.field(*column)->name();
-      if (const size_t first = first_fields.emplace(key, field).first->second; first != field) {
-        return Refuse("COLUMN_ALREADY_EXISTS", head_.header_line,
-                      fmt::format("the header names {} twice, in fields {} and {}.", Quoted(key),
-                                  first + 1, field + 1));
-      }
-      if (column) {
+    }
+    ARROW_ASSIGN_OR_RAISE(
+        ColumnMatch match,
+        MatchColumns(fmt::format("{}:{}: the header", Printable(path_), head_.header_line), header,
+                     schema_.fields(), *expected_.names, expected_.in_path));
+    for (size_t field = 0; field < header.size(); ++field) {
+      if (const std::optional<int32_t> column = match.columns[field]) {
         Add(field, *column);
-        continue;
+      } else {
+        bound_.layout.rescued.push_back({field, NameOrPosition(header[field], field)});
       }
-      bound_.layout.rescued.push_back({field, key});
-      if (!name.empty()) bound_.unknown_columns.push_back(name);
     }
+    bound_.unknown_columns = std::move(match.unknown);
+    bound_.absent_columns = std::move(match.absent);
     return Status::OK();
-  }
-
-  Status CheckAbsentColumns() {
-    std::vector<bool> present(schema_.num_fields());
-    for (const csv::Binding& binding : bound_.layout.bindings) present[binding.column] = true;
-    std::vector<std::string> required;
-    for (int column = 0; column < schema_.num_fields(); ++column) {
-      if (present[column]) continue;
-      bound_.absent_columns.push_back(schema_.field(column)->name());
-      if (!schema_.field(column)->nullable()) required.push_back(schema_.field(column)->name());
-    }
-    if (!bound_.absent_columns.empty() && !bound_.unknown_columns.empty()) {
-      return Refuse(
-          "COLUMN_RENAMED", head_.header_line,
-          fmt::format("the header lacks {} and has the unknown {}. If that is a new name, "
-                      "add it to the column's aliases in the contract; if not, add the "
-                      "new column to the contract.",
-                      ListedNames(bound_.absent_columns), ListedNames(bound_.unknown_columns)));
-    }
-    if (required.empty()) return Status::OK();
-    return Refuse("REQUIRED_COLUMN_ABSENT", head_.header_line,
-                  fmt::format("the header lacks {}, which the contract requires (NOT NULL).",
-                              ListedNames(required)));
   }
 
   // As in Spark, enforceSchema=false asks for the schema's names in the schema's order.
   Status CheckSameOrder() const {
-    const auto in_place = [](const csv::Binding& b) { return std::cmp_equal(b.field, b.column); };
     if (bound_.absent_columns.empty() && bound_.unknown_columns.empty() &&
-        std::ranges::all_of(bound_.layout.bindings, in_place)) {
+        std::ranges::is_sorted(bound_.layout.bindings, {}, &csv::Binding::column)) {
       return Status::OK();
     }
     return Refuse("HEADER_MISMATCH", head_.header_line,
@@ -160,8 +131,8 @@ class Binder {
 
   const std::string& path_;
   const CsvHead& head_;
+  const Expectation& expected_;
   const arrow::Schema& schema_;
-  const ColumnNames& names_;
   const ReadOptions& options_;
   CsvBinding bound_;
 };
@@ -169,9 +140,8 @@ class Binder {
 }  // namespace
 
 Result<CsvBinding> BindCsv(const std::string& path, const CsvHead& head,
-                           const arrow::Schema& schema, const ColumnNames& names,
-                           const ReadOptions& options) {
-  return Binder(path, head, schema, names, options).Bind();
+                           const Expectation& expected) {
+  return Binder(path, head, expected).Bind();
 }
 
 }  // namespace ingate

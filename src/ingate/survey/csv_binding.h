@@ -8,9 +8,8 @@
 
 #include "ingate/base/error.h"
 #include "ingate/csv/layout.h"
-#include "ingate/record/read_options.h"
-#include "ingate/schema/column_names.h"
 #include "ingate/survey/csv_head.h"
+#include "ingate/survey/opening.h"
 
 namespace ingate {
 
@@ -23,7 +22,6 @@ struct CsvBinding {
 
 /// Refuses a file whose header leaves it unclear which value belongs where.
 Result<CsvBinding> BindCsv(const std::string& path, const CsvHead& head,
-                           const arrow::Schema& schema, const ColumnNames& names,
-                           const ReadOptions& options);
+                           const Expectation& expected);
 
 }  // namespace ingate

@@ -56,9 +56,12 @@ Result<Opening> OpenCsv(const std::string& path, Input* input, const Expectation
   const arrow::Schema& schema = *expected.schema;
   const ReadOptions& options = *expected.options;
   ARROW_RETURN_NOT_OK(CheckFlat(schema));
+  arrow::FieldVector own;
+  for (const int32_t column : expected.ColumnsNotInPath()) own.push_back(schema.field(column));
+  const arrow::Schema in_file(own.empty() ? schema.fields() : own);
   ARROW_ASSIGN_OR_RAISE(const CsvHead head,
-                        ReadCsvHead(path, input, schema, *expected.names, options));
-  ARROW_ASSIGN_OR_RAISE(CsvBinding bound, BindCsv(path, head, schema, *expected.names, options));
+                        ReadCsvHead(path, input, in_file, *expected.names, options));
+  ARROW_ASSIGN_OR_RAISE(CsvBinding bound, BindCsv(path, head, expected));
   Opening opening{.start = head.start,
                   .skipped = head.skipped,
                   .findings = DescribeHead(head, bound, schema, options),
@@ -66,6 +69,9 @@ Result<Opening> OpenCsv(const std::string& path, Input* input, const Expectation
                   .comma_separated = head.dialect.separator == ",",
                   .may_end_in_total = true};
   for (const csv::Binding& binding : bound.layout.bindings) opening.may_vary[binding.column] = true;
+  for (const int32_t column : expected.in_path) {
+    if (!opening.may_vary[column]) opening.from_path.push_back(column);
+  }
   opening.as_text = [layout = bound.layout](const arrow::Schema& /*text_schema*/,
                                             const std::vector<bool>& wanted) mutable {
     std::erase_if(layout.bindings,

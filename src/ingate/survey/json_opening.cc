@@ -31,6 +31,7 @@ Result<Opening> OpenJson(const std::string& path, Input* input, const Expectatio
                                id == arrow::Type::DECIMAL128);
   }
   opening.start = head.start;
+  opening.from_path = expected.in_path;
   const json::Framing framing = head.syntax.framing;
   opening.findings.options["multiLine"] = framing == json::Framing::kLines ? "false" : "true";
   if (!expected.options->multi_line && framing != json::Framing::kLines) {

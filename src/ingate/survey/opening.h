@@ -10,6 +10,7 @@
 #include <arrow/type_fwd.h>
 
 #include "ingate/base/error.h"
+#include "ingate/columnar/batch_file.h"
 #include "ingate/io/input.h"
 #include "ingate/record/read_options.h"
 #include "ingate/record/text_format.h"
@@ -30,6 +31,8 @@ struct Opening {
   bool comma_separated = false;
   /// Whether it may come from a spreadsheet.
   bool may_end_in_total = false;
+  /// The columns that the path gives, as the file may lack them.
+  std::vector<int32_t> from_path;
 
   /// Reads the schema with every value as STRING. Only the nodes that are `wanted` need be read.
   std::function<std::shared_ptr<const TextFormat>(const arrow::Schema& text_schema,
@@ -37,6 +40,8 @@ struct Opening {
       as_text;
   /// Takes a parser for each node.
   std::function<std::shared_ptr<const TextFormat>(std::vector<ValueParser>)> typed;
+  /// In place of `typed`, for a file that is not text. It may be called once.
+  std::function<std::shared_ptr<BlockSource>(std::vector<ValueParser>)> self_cutting;
 };
 
 /// What every format is opened with.
@@ -44,9 +49,16 @@ struct Expectation {
   const arrow::Schema* schema;
   const ColumnNames* names;
   const ReadOptions* options;
+  /// The columns that the file's key=value folders name.
+  std::vector<int32_t> in_path;
+
+  std::vector<int32_t> ColumnsNotInPath() const;
 };
 
 Result<Opening> OpenCsv(const std::string& path, Input* input, const Expectation& expected);
 Result<Opening> OpenJson(const std::string& path, Input* input, const Expectation& expected);
+Result<Opening> OpenLines(const std::string& path, Input* input, const Expectation& expected);
+Result<Opening> OpenColumnar(columnar::Format format, const std::string& path,
+                             const std::shared_ptr<Input>& input, const Expectation& expected);
 
 }  // namespace ingate

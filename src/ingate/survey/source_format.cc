@@ -14,7 +14,8 @@
 namespace ingate {
 namespace {
 
-constexpr std::array<std::string_view, 2> kNames = {"CSV", "JSON"};
+constexpr std::array<std::string_view, 6> kNames = {"CSV",     "JSON", "text",
+                                                    "Parquet", "ORC",  "Avro"};
 
 constexpr auto kExtensions = std::to_array<std::pair<std::string_view, SourceFormat>>({
     {".csv", SourceFormat::kCsv},
@@ -23,6 +24,9 @@ constexpr auto kExtensions = std::to_array<std::pair<std::string_view, SourceFor
     {".json", SourceFormat::kJson},
     {".jsonl", SourceFormat::kJson},
     {".ndjson", SourceFormat::kJson},
+    {".parquet", SourceFormat::kParquet},
+    {".orc", SourceFormat::kOrc},
+    {".avro", SourceFormat::kAvro},
 });
 
 std::optional<SourceFormat> FormatOfName(std::string_view path) {
@@ -41,7 +45,14 @@ std::string_view Name(SourceFormat format) { return kNames.at(static_cast<size_t
 }  // namespace
 
 Result<SourceFormat> ParseSourceFormat(std::string_view name) {
-  return ParseEnum<SourceFormat>("format", name, {"csv", "json"});
+  return ParseEnum<SourceFormat>("format", name, {"csv", "json", "text", "parquet", "orc", "avro"});
+}
+
+std::optional<columnar::Format> ColumnarFormatOf(SourceFormat format) {
+  if (format == SourceFormat::kParquet) return columnar::Format::kParquet;
+  if (format == SourceFormat::kOrc) return columnar::Format::kOrc;
+  if (format == SourceFormat::kAvro) return columnar::Format::kAvro;
+  return std::nullopt;
 }
 
 Result<std::optional<SourceFormat>> FormatOfFiles(std::span<const SourceFile> files) {
@@ -67,6 +78,12 @@ Result<SourceFormat> FormatOfText(Input* input) {
   std::array<char, 1024> bytes{};
   ARROW_ASSIGN_OR_RAISE(const size_t size, input->ReadAt(0, bytes));
   std::string_view head(bytes.data(), size);
+  if (head.starts_with("PAR1\x15")) return SourceFormat::kParquet;
+  if (head.starts_with("Obj\1")) return SourceFormat::kAvro;
+  // A header may start with "ORCID", but has no control bytes.
+  if (head.starts_with("ORC") && std::ranges::any_of(head, [](uint8_t c) { return c < '\t'; })) {
+    return SourceFormat::kOrc;
+  }
   if (head.starts_with(kByteOrderMark)) head.remove_prefix(kByteOrderMark.size());
   head = Trim(head);
   if (head.starts_with('[')) head = Trim(head.substr(1));

@@ -6,11 +6,15 @@
 #include <string_view>
 
 #include "ingate/base/error.h"
+#include "ingate/columnar/batch_file.h"
 #include "ingate/io/input.h"
 
 namespace ingate {
 
-enum class SourceFormat : uint8_t { kCsv, kJson };
+enum class SourceFormat : uint8_t { kCsv, kJson, kText, kParquet, kOrc, kAvro };
+
+/// Nothing for a format that is text.
+std::optional<columnar::Format> ColumnarFormatOf(SourceFormat format);
 
 Result<SourceFormat> ParseSourceFormat(std::string_view name);
 

@@ -29,6 +29,15 @@ std::shared_ptr<arrow::Field> AsText(const std::shared_ptr<arrow::Field>& field)
   return field->WithType(arrow::utf8());
 }
 
+Result<Opening> OpenAs(SourceFormat format, const std::string& path,
+                       const std::shared_ptr<Input>& input, const Expectation& expected) {
+  if (const auto stored = ColumnarFormatOf(format)) {
+    return OpenColumnar(*stored, path, input, expected);
+  }
+  if (format == SourceFormat::kText) return OpenLines(path, input.get(), expected);
+  return (format == SourceFormat::kJson ? OpenJson : OpenCsv)(path, input.get(), expected);
+}
+
 }  // namespace
 
 void Returns::Add(const Returns& later, int64_t first_line) {
@@ -84,6 +93,11 @@ Result<FileSurvey> Surveyor::Survey(const SourceFile& file,
         Vote(opening, file.read_once ? Depth::kUntilShown : Depth::kAsNeeded, &survey));
   }
   Settle(opening, &survey);
+  if (file.folders.empty()) return survey;
+  ARROW_RETURN_NOT_OK(survey.path_columns.Settle(*expected_.schema, expected_.options->time_zone,
+                                                 opening.from_path,
+                                                 &survey.findings.unknown_columns));
+  survey.source.path_columns = std::make_shared<hive::PathColumns>(survey.path_columns);
   return survey;
 }
 
@@ -94,8 +108,10 @@ Result<Opening> Surveyor::Open(const SourceFile& file, FileSurvey* survey) const
     if (file.read_once) input = pipe_ = std::make_shared<RewindableInput>(std::move(input));
   }
   ARROW_ASSIGN_OR_RAISE(const SourceFormat format, format_ ? *format_ : FormatOfText(input.get()));
-  ARROW_ASSIGN_OR_RAISE(Opening opening, (format == SourceFormat::kJson ? OpenJson : OpenCsv)(
-                                             file.path, input.get(), expected_));
+  ARROW_ASSIGN_OR_RAISE(survey->path_columns, hive::PathColumns::Find(file, *expected_.names));
+  Expectation expected = expected_;
+  expected.in_path = survey->path_columns.columns();
+  ARROW_ASSIGN_OR_RAISE(Opening opening, OpenAs(format, file.path, input, expected));
   survey->source = {.path = file.path, .input = std::move(input), .start = opening.start};
   survey->findings = std::move(opening.findings);
   survey->skipped = opening.skipped;
@@ -118,7 +134,7 @@ Status Surveyor::Vote(const Opening& opening, Depth depth, FileSurvey* survey) c
     wanted.push_back(question != Question::kNone);
   bool more = std::ranges::any_of(wanted, std::identity());
   TextSource source = survey->source;
-  source.format = opening.as_text(*text_schema_, wanted);
+  if (more) source.format = opening.as_text(*text_schema_, wanted);
 
   BlockReader reader(*text_schema_, stop_);
   Cursor cursor{source.start};
@@ -186,7 +202,11 @@ void Surveyor::Settle(const Opening& opening, FileSurvey* survey) const {
       findings.decisions.push_back(Printable(field.name()) + " has decimal commas");
     }
   }
-  survey->source.format = opening.typed(std::move(parsers));
+  if (opening.self_cutting) {
+    survey->source.blocks = opening.self_cutting(std::move(parsers));
+  } else {
+    survey->source.format = opening.typed(std::move(parsers));
+  }
 }
 
 Returns Surveyor::Count(const FileSurvey& survey, const ParsedBlock& block) const {

@@ -37,6 +37,7 @@ struct FileSurvey {
   bool may_end_in_total = false;
   /// For each node.
   std::vector<Spelling> spellings;
+  hive::PathColumns path_columns;
 
   Election election;
   Ballot sample;

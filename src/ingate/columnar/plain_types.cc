@@ -1,0 +1,111 @@
+#include "ingate/columnar/plain_types.h"
+
+#include <utility>
+
+#include <arrow/array/array_base.h>
+#include <arrow/compute/cast.h>
+#include <arrow/extension_type.h>
+#include <arrow/record_batch.h>
+#include <arrow/type.h>
+#include <arrow/type_traits.h>
+
+#include "ingate/schema/schema.h"
+
+namespace ingate::columnar {
+namespace {
+
+using arrow::Type;
+using TypePointer = std::shared_ptr<arrow::DataType>;
+
+TypePointer PlainLeaf(const TypePointer& type, bool instant) {
+  switch (type->id()) {
+    case Type::LARGE_STRING:
+    case Type::STRING_VIEW:
+      return arrow::utf8();
+    case Type::LARGE_BINARY:
+    case Type::BINARY_VIEW:
+    case Type::FIXED_SIZE_BINARY:
+      return arrow::binary();
+    case Type::HALF_FLOAT:
+      return arrow::float32();
+    case Type::DATE64:
+      return arrow::date32();
+    case Type::DECIMAL32:
+    case Type::DECIMAL64: {
+      const auto& decimal = static_cast<const arrow::DecimalType&>(*type);
+      return arrow::decimal128(decimal.precision(), decimal.scale());
+    }
+    case Type::TIMESTAMP: {
+      const auto& time = static_cast<const arrow::TimestampType&>(*type);
+      return instant || !time.timezone().empty() ? arrow::timestamp(time.unit(), "UTC") : type;
+    }
+    default:
+      return type;
+  }
+}
+
+class Simplifier {
+ public:
+  explicit Simplifier(const std::vector<bool>& instants) : instants_(instants) {}
+
+  Result<TypePointer> Plain(const TypePointer& type, int depth) {
+    if (depth > kMaxNesting) return Status::Invalid("its types nest deeper than ", kMaxNesting);
+    if (type->id() == Type::DICTIONARY) {
+      return Plain(static_cast<const arrow::DictionaryType&>(*type).value_type(), depth);
+    }
+    if (type->id() == Type::EXTENSION) {
+      return Plain(static_cast<const arrow::ExtensionType&>(*type).storage_type(), depth);
+    }
+    if (!arrow::is_nested(type->id())) {
+      const size_t leaf = leaves_++;
+      return PlainLeaf(type, leaf < instants_.size() && instants_[leaf]);
+    }
+    const bool is_map = type->id() == Type::MAP;
+    arrow::FieldVector children = is_map ? type->field(0)->type()->fields() : type->fields();
+    for (auto& child : children) {
+      ARROW_ASSIGN_OR_RAISE(const TypePointer plain, Plain(child->type(), depth + 1));
+      child = child->WithType(plain);
+    }
+    if (arrow::is_union(type->id())) return type;
+    if (is_map) return std::make_shared<arrow::MapType>(children[0], children[1]);
+    return type->id() == Type::STRUCT ? arrow::struct_(children) : arrow::list(children[0]);
+  }
+
+ private:
+  const std::vector<bool>& instants_;
+  size_t leaves_ = 0;
+};
+
+}  // namespace
+
+Result<std::shared_ptr<arrow::Schema>> PlainSchema(const arrow::Schema& schema,
+                                                   std::span<const int> columns,
+                                                   const std::vector<bool>& instants) {
+  Simplifier simplifier(instants);
+  arrow::FieldVector all;
+  for (const auto& field : schema.fields()) {
+    ARROW_ASSIGN_OR_RAISE(const TypePointer plain, simplifier.Plain(field->type(), 0));
+    all.push_back(field->WithType(plain));
+  }
+  arrow::FieldVector kept;
+  for (const int column : columns) kept.push_back(all[column]);
+  return arrow::schema(std::move(kept));
+}
+
+Result<std::shared_ptr<arrow::RecordBatch>> ToPlain(const arrow::RecordBatch& batch,
+                                                    const std::shared_ptr<arrow::Schema>& plain) {
+  ARROW_RETURN_NOT_OK(batch.Validate());
+  if (batch.num_columns() != plain->num_fields()) return Status::Invalid("its columns change");
+  arrow::ArrayVector columns = batch.columns();
+  // Text that is not UTF-8 costs its row, not the file.
+  arrow::compute::CastOptions options;
+  options.allow_invalid_utf8 = true;
+  for (int i = 0; i < plain->num_fields(); ++i) {
+    const TypePointer& type = plain->field(i)->type();
+    if (columns[i]->type()->Equals(type)) continue;
+    ARROW_ASSIGN_OR_RAISE(columns[i], arrow::compute::Cast(*columns[i], type, options));
+  }
+  return arrow::RecordBatch::Make(plain, batch.num_rows(), std::move(columns));
+}
+
+}  // namespace ingate::columnar
