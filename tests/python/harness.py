@@ -83,6 +83,21 @@ def run_json(*arguments, **keywords):
     return json.loads(run(*arguments, "--json", **keywords).stdout)
 
 
+def run_load(source, schema, *flags, **keywords):
+    """The result of the command's load into TABLE, however many records are bad."""
+    arguments = (source, "--schema", schema, "--to", TABLE, "--fail-above", "100%", *flags)
+    return run_json("load", *arguments, **keywords)
+
+
+def run_refused(source, schema, *flags):
+    """What the command says of a load that it must not publish."""
+    before = published()
+    done = run("load", source, "--schema", schema, "--to", TABLE, *flags, status=None)
+    assert done.returncode > 0
+    assert published() == before
+    return done.stdout + done.stderr
+
+
 @contextlib.contextmanager
 def started(*command, **streams):
     """A process that waits for its standard input, and does not outlive the test."""

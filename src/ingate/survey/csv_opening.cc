@@ -58,7 +58,8 @@ Result<Opening> OpenCsv(const std::string& path, Input* input, const Expectation
   ARROW_RETURN_NOT_OK(CheckFlat(schema));
   arrow::FieldVector own;
   for (const int32_t column : expected.ColumnsNotInPath()) own.push_back(schema.field(column));
-  const arrow::Schema in_file(own.empty() ? schema.fields() : own);
+  // Only a header can show that the file has a column of its path.
+  const arrow::Schema in_file(BindsByName(options) || own.empty() ? schema.fields() : own);
   ARROW_ASSIGN_OR_RAISE(const CsvHead head,
                         ReadCsvHead(path, input, in_file, *expected.names, options));
   ARROW_ASSIGN_OR_RAISE(CsvBinding bound, BindCsv(path, head, expected));
