@@ -76,7 +76,12 @@ def test_every_type():
         ),
         (point, {"x": 1}, "STRUCT<x: INT>"),
         ({"type": "array", "items": "geo.point"}, [{"x": 1}, {"x": 2}], "ARRAY<STRUCT<x: INT>>"),
-        ({"type": "map", "values": ["int", "null"]}, {"a": None}, "MAP<STRING, INT>", [("a", None)]),
+        (
+            {"type": "map", "values": ["int", "null"]},
+            {"a": None},
+            "MAP<STRING, INT>",
+            [("a", None)],
+        ),
     ]
     schema = record(**{f"c{i}": ["null", case[0]] for i, case in enumerate(cases)})
     values = {f"c{i}": case[1] for i, case in enumerate(cases)}

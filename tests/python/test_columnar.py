@@ -129,7 +129,7 @@ def test_absent_and_untyped_columns_are_null():
     [
         ("id DATE", "[COLUMN_TYPE_MISMATCH]"),
         ("id INT, s STRUCT<a: ARRAY<INT>>", "s.a is BIGINT in the file"),
-        ("id INT, t INT", '[COLUMN_RENAMED]'),
+        ("id INT, t INT", "[COLUMN_RENAMED]"),
         ("id INT, s STRUCT<a: INT, b: INT NOT NULL>", 's lacks "b"'),
     ],
 )

@@ -19,6 +19,7 @@ using Kind = AvroType::Kind;
 
 // An item takes at least a byte, unless its type has only one value, as null has.
 constexpr int64_t kMostEmptyItems = 64 << 10;
+constexpr int64_t kMostValuesInRecord = 64 << 20;
 
 template <typename ArrowType, typename Value>
 Status Append(arrow::ArrayBuilder* builder, Value value) {
@@ -119,6 +120,13 @@ Result<size_t> AvroDecoder::ReadIndex(size_t choices) {
   return Status::Invalid("a union or an enum has no choice number ", index);
 }
 
+Result<int64_t> AvroDecoder::ReadRecord(const AvroType& type, arrow::ArrayBuilder* builder) {
+  const int64_t before = std::ssize(bytes_);
+  values_ = type.nodes;
+  ARROW_RETURN_NOT_OK(Read(type, builder));
+  return before - std::ssize(bytes_) + (values_ * int64_t{sizeof(int64_t)});
+}
+
 Status AvroDecoder::Read(const AvroType& type, arrow::ArrayBuilder* builder) {
   switch (type.kind) {
     case Kind::kNull:
@@ -181,6 +189,10 @@ Status AvroDecoder::ReadElements(const AvroType& type, arrow::ArrayBuilder* buil
   for (;;) {
     ARROW_ASSIGN_OR_RAISE(const int64_t count, ReadCount());
     if (count == 0) return Status::OK();
+    values_ += count * type.children[0]->nodes;
+    if (values_ > kMostValuesInRecord) {
+      return Status::Invalid("a record holds over ", kMostValuesInRecord, " values");
+    }
     for (int64_t i = 0; i < count; ++i) {
       if (keys != nullptr) {
         ARROW_ASSIGN_OR_RAISE(const std::string_view key, ReadBytes());

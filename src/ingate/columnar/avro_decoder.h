@@ -29,16 +29,19 @@ class AvroDecoder {
   /// How many elements the next block of an array or a map has; 0 at its end.
   Result<int64_t> ReadCount();
 
-  /// `builder` is of the type's Arrow type.
-  Status Read(const AvroType& type, arrow::ArrayBuilder* builder);
+  /// Gives the record's rough size in memory. `builder` is of its Arrow type.
+  Result<int64_t> ReadRecord(const AvroType& type, arrow::ArrayBuilder* builder);
 
  private:
+  Status Read(const AvroType& type, arrow::ArrayBuilder* builder);
   Status ReadElements(const AvroType& type, arrow::ArrayBuilder* builder);
   Status ReadUnion(const AvroType& type, arrow::ArrayBuilder* builder);
   Result<size_t> ReadIndex(size_t choices);
 
   std::string_view bytes_;
   int64_t items_left_;
+  /// In the present record. One byte may stand for a null record of many.
+  int64_t values_ = 0;
 };
 
 }  // namespace ingate::columnar

@@ -154,13 +154,13 @@ class SectionReader {
 
   Result<std::shared_ptr<arrow::RecordBatch>> Next(int64_t batch_rows) {
     // Rows that compress well may be far larger than their section suggests.
-    constexpr size_t kBatchBytes = 4 << 20;
+    constexpr int64_t kBatchBytes = 4 << 20;
     ARROW_ASSIGN_OR_RAISE(const auto builder, arrow::MakeBuilder(container_->record->type));
-    for (size_t bytes = 0; builder->length() < batch_rows && bytes < kBatchBytes;) {
+    for (int64_t bytes = 0; builder->length() < batch_rows && bytes < kBatchBytes;) {
       if (rows_left_ > 0) {
-        bytes += decoder_.remaining();
-        ARROW_RETURN_NOT_OK(decoder_.Read(*container_->record, builder.get()));
-        bytes -= decoder_.remaining();
+        ARROW_ASSIGN_OR_RAISE(const int64_t size,
+                              decoder_.ReadRecord(*container_->record, builder.get()));
+        bytes += size;
         --rows_left_;
         continue;
       }
@@ -206,7 +206,7 @@ Result<std::optional<Section>> NextSection(const std::shared_ptr<const Container
     blocks.push_back(block);
     *offset = block.data + block.size + kMarkerSize;
     section.rows += block.rows;
-    section.bytes += block.size;
+    section.bytes += block.size + (block.rows * container->record->nodes);
   }
   section.open = [container, blocks](int64_t rows) {
     const auto reader = std::make_shared<SectionReader>(container, blocks);

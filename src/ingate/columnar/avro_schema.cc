@@ -132,7 +132,8 @@ class SchemaParser {
     if (const size_t dot = name.rfind('.'); dot != std::string::npos) {
       space = name.substr(0, dot);
     } else {
-      if (json.contains("namespace") && json["namespace"].is_string()) space = json["namespace"];
+      if (json.contains("namespace") && json["namespace"].is_string())
+        json["namespace"].get_to(space);
       if (!space.empty()) name = space + '.' + name;
     }
     // It stays null while its fields are read.
@@ -140,7 +141,8 @@ class SchemaParser {
     AvroType type;
     if (kind == "enum") {
       type = {.kind = Kind::kEnum, .type = arrow::utf8()};
-      for (const Json& symbol : json.at("symbols")) type.symbols.push_back(symbol);
+      for (const Json& symbol : json.at("symbols"))
+        type.symbols.push_back(symbol.get<std::string>());
     } else if (kind == "fixed") {
       type = {.kind = Kind::kFixed, .type = arrow::binary(), .fixed_size = json.at("size")};
       type.type = LogicalType(json, type);
@@ -148,7 +150,8 @@ class SchemaParser {
       arrow::FieldVector fields;
       for (const Json& field : json.at("fields")) {
         ARROW_RETURN_NOT_OK(AddChild(field.at("type"), space, depth, &type));
-        fields.push_back(arrow::field(field.at("name"), type.children.back()->type));
+        fields.push_back(
+            arrow::field(field.at("name").get<std::string>(), type.children.back()->type));
       }
       type.kind = Kind::kRecord;
       type.type = arrow::struct_(fields);
@@ -165,10 +168,11 @@ class SchemaParser {
 Result<Shared> ParseAvroSchema(std::string_view json) {
   ARROW_ASSIGN_OR_RAISE(const Shared type, SchemaParser().Parse(Json::parse(json), "", 0));
   if (type->kind == Kind::kRecord) return type;
-  return std::make_shared<AvroType>(AvroType{.kind = Kind::kRecord,
-                                             .type = arrow::struct_({{"value", type->type}}),
-                                             .children = {type},
-                                             .nodes = type->nodes + 1});
+  return std::make_shared<AvroType>(
+      AvroType{.kind = Kind::kRecord,
+               .type = arrow::struct_({arrow::field("value", type->type)}),
+               .children = {type},
+               .nodes = type->nodes + 1});
 }
 
 }  // namespace ingate::columnar

@@ -61,14 +61,22 @@ class BlockFiller {
     std::string path;
   };
 
+  bool IsMapKey(int32_t node) const {
+    const int32_t parent = binding_.nodes[node].parent;
+    return parent != SchemaNode::kNoParent && values_[parent]->type_id() == Type::MAP &&
+           binding_.nodes[parent].first_child == node;
+  }
+
   Status Convert(int32_t node, ArrayPointer array) {
     const arrow::Array& values = *(values_[node] = std::move(array));
     if (const LeafConverter convert = binding_.bound[node].convert) {
-      return convert({values, &out_->columns[node], binding_.parsers[node], binding_.null_words,
-                      binding_.zone, [&](int64_t index, Cause cause) {
-                        out_->columns[node].MarkNull(index);
-                        AddFault(node, index, cause);
-                      }});
+      static const NullWords kNoWords;
+      const auto on_missing = [&](int64_t index, Cause cause) {
+        out_->columns[node].MarkNull(index);
+        AddFault(node, index, cause);
+      };
+      return convert({values, &out_->columns[node], binding_.parsers[node],
+                      IsMapKey(node) ? kNoWords : binding_.null_words, binding_.zone, on_missing});
     }
     const bool is_untyped = values.type_id() == Type::NA;
     for (int64_t index = 0; values.null_count() > 0 && index < values.length(); ++index) {

@@ -112,6 +112,10 @@ Status CopyText(const LeafJob& job) {
   const bool fits = job.to->type()->id() == Type::BINARY ||
                     (IsUtf8(all) && std::all_of(offsets, offsets + from.length(), starts_well));
   if (!fits || !job.null_words.words().empty()) return SpellEach(job);
+  // A null must hold no text.
+  for (int64_t i = 0; from.null_count() > 0 && i < from.length(); ++i) {
+    if (from.value_length(i) > 0 && from.IsNull(i)) return SpellEach(job);
+  }
   job.to->text().Append(all.data(), all.size());
   std::transform(offsets + 1, offsets + 1 + from.length(), job.to->AddTextEnds(from.length()),
                  [first = offsets[0]](int32_t offset) { return offset - first; });
@@ -249,6 +253,8 @@ LeafConverter FindLeafConverter(const arrow::DataType& from, const arrow::DataTy
     return is_time && (IsZoned(to) || !IsZoned(from)) ? ToTimestamp : nullptr;
   }
   const bool is_number = arrow::is_numeric(from.id());
+  if (is_number && to.id() == Type::FLOAT) return ToFloating<float>;
+  if (is_number && to.id() == Type::DOUBLE) return ToFloating<double>;
   const int scale = ScaleOf(from);
   if (!is_number && !arrow::is_decimal(from.id())) return nullptr;
   if (from.id() == Type::DECIMAL128 && (scale < 0 || scale >= std::ssize(kTens))) return nullptr;
@@ -263,10 +269,6 @@ LeafConverter FindLeafConverter(const arrow::DataType& from, const arrow::DataTy
       return ToExact<int64_t>;
     case Type::DECIMAL128:
       return ToExact<Int128>;
-    case Type::FLOAT:
-      return is_number ? ToFloating<float> : nullptr;
-    case Type::DOUBLE:
-      return is_number ? ToFloating<double> : nullptr;
     default:
       return nullptr;
   }
