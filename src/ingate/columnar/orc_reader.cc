@@ -10,15 +10,14 @@ namespace ingate::columnar {
 namespace {
 
 using arrow::adapters::orc::ORCFileReader;
-using Names = std::optional<std::vector<std::string>>;
 
 Result<std::shared_ptr<ORCFileReader>> MakeReader(const RandomAccess& file) {
   return ORCFileReader::Open(file, arrow::default_memory_pool());
 }
 
 // A reader serves one thread, so each stripe has its own.
-Result<BatchStream> ReadStripe(const RandomAccess& file, const Names& names, int64_t stripe,
-                               int64_t batch_rows) {
+Result<BatchStream> ReadStripe(const RandomAccess& file, const std::vector<std::string>& names,
+                               int64_t stripe, int64_t batch_rows) {
   ARROW_ASSIGN_OR_RAISE(const auto reader, MakeReader(file));
   ARROW_ASSIGN_OR_RAISE(const auto batches, reader->GetStripeReader(stripe, batch_rows, names));
   return BatchStream([both = std::pair(reader, batches)] { return both.second->Next(); });
@@ -30,15 +29,15 @@ Result<Sections> OpenOrc(const RandomAccess& file, const Selection& selection) {
   ARROW_ASSIGN_OR_RAISE(const auto reader, MakeReader(file));
   ARROW_ASSIGN_OR_RAISE(const auto stored, reader->ReadSchema());
   ARROW_ASSIGN_OR_RAISE(const auto schema, PlainSchema(*stored, selection.ColumnsIn(*stored)));
-  const Names names = selection.columns ? Names(schema->field_names()) : std::nullopt;
   const auto next = [=, count = int64_t{0}]() mutable -> Result<std::optional<Section>> {
     if (count == reader->NumberOfStripes()) return std::nullopt;
     const int64_t stripe = count++;
     const auto facts = reader->GetStripeInformation(stripe);
     // Only its compressed size is known.
     constexpr int64_t kUsualRatio = 4;
-    return Section{facts.offset, facts.num_rows, kUsualRatio * facts.length,
-                   [=](int64_t rows) { return ReadStripe(file, names, stripe, rows); }};
+    return Section{facts.offset, facts.num_rows, kUsualRatio * facts.length, [=](int64_t rows) {
+                     return ReadStripe(file, schema->field_names(), stripe, rows);
+                   }};
   };
   return Sections{schema, next};
 }
