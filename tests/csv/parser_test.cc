@@ -23,7 +23,7 @@ std::vector<std::string> Read(const std::string& text, const OptionList& options
     ParsedBlock block(*schema);
     Parser(layout).Parse({{padded.data(), text.size()}, true}, &block);
     std::vector<std::string> lines;
-    for (const SeenRecord& record : RecordsOf(block)) {
+    for (const SeenRecord& record : RecordsOf(block, schema->num_fields())) {
       lines.push_back(fmt::format("{}: {}", record.line + 1, record.outcome));
     }
     if (block.problem) lines.emplace_back(block.problem->condition);
@@ -134,7 +134,8 @@ TEST(CsvParser, EverySimdTargetAgreesWithTheScalarReference) {
       const auto read = [&](bool simd) {
         layout.simd = simd;
         Parser(layout).Parse({{padded.data(), text.size()}, round % 3 != 0}, &block);
-        return std::tuple(RecordsOf(block), block.consumed, block.lines, block.skipped);
+        return std::tuple(RecordsOf(block, schema->num_fields()), block.consumed, block.lines,
+                          block.skipped);
       };
       const auto reference = read(false);
       ForEachSimdTarget([&] { ASSERT_EQ(read(true), reference) << text; });

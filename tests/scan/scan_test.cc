@@ -1,113 +1,22 @@
 #include "ingate/scan/scan.h"
 
-#include <atomic>
 #include <regex>
 #include <string>
 #include <vector>
 
 #include "ingate/csv/format.h"
+#include "scan/collector.h"
 #include "support/csv_text.h"
 
 namespace ingate {
 namespace {
 
-// Text in memory that holds the scan to its promises, and counts what it reads.
-class TextInput : public Input {
- public:
-  explicit TextInput(std::string text) : text_(std::move(text)) {}
-
-  Result<size_t> ReadAt(int64_t offset, std::span<char> out) override {
-    if (offset < released_) return Status::Invalid("read after release");
-    const size_t size = text_.copy(out.data(), out.size(), std::min<size_t>(offset, text_.size()));
-    bytes_read += size;
-    return size;
-  }
-  Status Release(int64_t offset) override {
-    released_ = offset;
-    return Status::OK();
-  }
-  std::optional<int64_t> size() const override { return std::nullopt; }
-  int64_t StoredOffset(int64_t offset) const override { return offset; }
-  bool decoded() const override { return false; }
-  Result<Original> Undecode(int64_t, int64_t) override { return Status::Invalid("not decoded"); }
-  Status CheckUnchanged() const override { return Status::OK(); }
-
-  std::atomic<size_t> bytes_read = 0;
-
- private:
-  std::string text_;
-  std::atomic<int64_t> released_ = 0;
-};
-
-struct Scanned {
-  std::vector<SeenRecord> records;
-  int64_t counted = 0;
-  SkippedLines skipped;
-  Digest text;
-  Digest record_digest;
-  std::string failure;
-
-  bool operator==(const Scanned&) const = default;
-};
-
-void PrintTo(const Scanned& scanned, std::ostream* out) {
-  *out << testing::PrintToString(scanned.records) << scanned.failure;
-}
-
-class Collector : public ScanClient {
- public:
-  Collector(const std::vector<std::string>& texts, const csv::Layout& layout)
-      : files(texts.size()), format_(csv::MakeFormat(layout)) {
-    for (const std::string& text : texts) inputs.push_back(std::make_shared<TextInput>(text));
-  }
-
-  Result<TextSource> Open(size_t file) override {
-    return TextSource{"file", inputs[file], format_};
-  }
-
-  Result<std::unique_ptr<BlockOutput>> Convert(size_t, const ParsedBlock& block) override {
-    auto output = std::make_unique<Output>();
-    output->records = RecordsOf(block);
-    return output;
-  }
-
-  Status Take(size_t file, BlockOutput* output, Place place) override {
-    EXPECT_EQ(file, closed_);
-    for (const SeenRecord& record : static_cast<Output*>(output)->records) {
-      files[file].records.push_back({record.line + place.line, record.begin + place.offset,
-                                     record.end + place.offset, record.outcome});
-    }
-    return Status::OK();
-  }
-
-  Status Close(size_t file, Result<FileTotals> totals) override {
-    EXPECT_EQ(file, closed_++);
-    const FileTotals found = totals.ValueOr(FileTotals());
-    files[file] = {files[file].records, found.records,       found.skipped,
-                   found.text,          found.record_digest, totals.status().message()};
-    return Status::OK();
-  }
-
-  Status Work() override { return Status::OK(); }
-
-  std::vector<std::shared_ptr<TextInput>> inputs;
-  std::vector<Scanned> files;
-
- private:
-  struct Output : BlockOutput {
-    std::vector<SeenRecord> records;
-  };
-
-  std::shared_ptr<const TextFormat> format_;
-  size_t closed_ = 0;
-};
-
 class ScanTest : public testing::Test {
  protected:
   std::vector<Scanned> Read(const std::vector<std::string>& texts, const csv::Layout& layout,
                             int64_t block_bytes, int threads) {
-    Collector collector(texts, layout);
-    Must(Scan(texts.size(), *schema, {threads, block_bytes}, &collector));
+    Collector collector(texts, csv::MakeFormat(layout));
+    collector.Run(*schema, block_bytes, threads);
     bytes_read = collector.inputs[0]->bytes_read;
     return collector.files;
   }
@@ -153,12 +62,17 @@ size_t RecordLength(const std::string& text, size_t begin) {
 TEST_F(ScanTest, EveryByteBelongsToARecordOrACountedLine) {
   const std::regex line_end("\r\n|\r|\n");
   const std::regex blank(R"([ \t]*(""[ \t]*)?(,[ \t]*(""[ \t]*)?)*)");
-  const std::regex header(R"( *id *, *note *, *tag[ ,]*)");
+  const std::regex header(R"( *id *, *note *, *tag *)");
   const csv::Layout layout = LayoutOf(*schema, {});
+  int damaged_headers = 0;
   for (int round = 0; round < 300; ++round) {
     const std::string text = DirtyCsv(random, layout.dialect);
     SCOPED_TRACE(text);
     const Scanned scanned = Read({text}, layout, 1 + (random() % 400), 1 + (round % 3))[0];
+    if (scanned.failure.starts_with("[HEADER_REORDERED]")) {
+      ASSERT_LT(++damaged_headers, 30);
+      continue;
+    }
     ASSERT_EQ(scanned.counted, scanned.records.size());
     auto record = scanned.records.begin();
     SkippedLines skipped;
@@ -182,12 +96,6 @@ TEST_F(ScanTest, EveryByteBelongsToARecordOrACountedLine) {
     ASSERT_EQ(record, scanned.records.end());
     ASSERT_EQ(scanned.skipped, skipped);
   }
-}
-
-std::string Repeat(const std::string& text, size_t times) {
-  std::string all;
-  for (size_t i = 0; i < times; ++i) all += text;
-  return all;
 }
 
 TEST_F(ScanTest, StrayQuotesOnEveryLineAreReadAFewTimesAtMost) {

@@ -1,25 +1,20 @@
-// CSV for the tests of csv and scan: layouts, random text, and results as lines of text.
+// CSV for the tests of csv and scan: layouts and random text.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <functional>
-#include <map>
 #include <memory>
 #include <random>
 #include <string>
 #include <vector>
 
-#include <arrow/array/data.h>
 #include <arrow/type.h>
-#include <fmt/core.h>
 #include <hwy/targets.h>
 
 #include "ingate/csv/layout.h"
-#include "ingate/record/parsed_block.h"
 #include "ingate/schema/schema.h"
-#include "ingate/value/format.h"
-#include "support/testing.h"
+#include "support/seen_records.h"
 
 namespace ingate {
 
@@ -38,47 +33,6 @@ inline csv::Layout LayoutOf(const arrow::Schema& schema, const OptionList& optio
                                MakeValueParser(*field->type(), {})});
   }
   return layout;
-}
-
-struct SeenRecord {
-  int64_t line;
-  int64_t begin;
-  int64_t end;
-  /// "1|text|null" for a clean row, or "!" and its reasons.
-  std::string outcome;
-
-  bool operator==(const SeenRecord&) const = default;
-};
-
-inline void PrintTo(const SeenRecord& record, std::ostream* out) {
-  *out << fmt::format("line {} [{}, {}) {}", record.line, record.begin, record.end, record.outcome);
-}
-
-/// In file order. Lines and offsets count from the start of the block.
-inline std::vector<SeenRecord> RecordsOf(const ParsedBlock& block) {
-  std::map<uint32_t, SeenRecord> records;
-  const auto at = [&](RecordSpan span) -> std::string& {
-    return records.try_emplace(span.begin, span.line, span.begin, span.end).first->second.outcome;
-  };
-  for (const Fault& fault : block.faults) {
-    at(fault.record) += fmt::format("!{}", ReasonName(fault.cause));
-    if (fault.column != Fault::kNoColumn) at(fault.record) += fmt::format("@{}", fault.column);
-  }
-  const std::vector<RowRange> clean = block.RowsWithoutFaults();
-  for (const ColumnBuilder& column : block.columns) {
-    const auto data = Must(column.Finish(clean));
-    int64_t index = 0;
-    for (const auto [begin, end] : clean) {
-      for (uint32_t row = begin; row < end; ++row, ++index) {
-        if (&column != block.columns.data()) at(block.rows[row]) += '|';
-        at(block.rows[row]) += data->IsNull(index) ? "null" : FormatValue(*data, index);
-      }
-    }
-  }
-  std::vector<SeenRecord> in_order;
-  in_order.reserve(records.size());
-  for (auto& [begin, record] : records) in_order.push_back(std::move(record));
-  return in_order;
 }
 
 /// Calls `test` with each SIMD target that this CPU has in force.
