@@ -95,9 +95,11 @@ const char* Lexer::SkipSomeSpace(const char* at) {
 const char* Lexer::SkipComment(const char* at) const {
   if (at[1] == '/') return FindLineEnd(at, end_);
   if (at[1] != '*') return at;
-  const std::string_view rest(at + 2, line_ends_record_ ? FindLineEnd(at, end_) : end_);
-  const size_t close = rest.find("*/");
-  return close == std::string_view::npos ? at : rest.data() + close + 2;
+  for (const char* c = at + 2; c < end_ && !(line_ends_record_ && (*c == '\n' || *c == '\r'));
+       ++c) {
+    if (c[0] == '*' && c[1] == '/') return c + 2;
+  }
+  return at;
 }
 
 const char* Lexer::SkipUnusualString(const char* at, bool* escaped) {

@@ -45,9 +45,10 @@ struct Level {
 
   Slot* AddRow(uint32_t parent) {
     Slot* row = slots.Extend(width);
-    // Narrow rows are cleared by stores of one size, into the padding if need be.
-    if (width * sizeof(Slot) <= kPadding) {
-      std::memset(row, 0, kPadding);
+    // Most elements are narrow, and two stores into the padding beat a call.
+    constexpr size_t kNarrow = 4;
+    if (width <= kNarrow) {
+      std::memset(row, 0, kNarrow * sizeof(Slot));
     } else {
       std::memset(row, 0, width * sizeof(Slot));
     }
