@@ -5,6 +5,7 @@
 #include <csignal>
 #include <map>
 
+#include "ingate/parquet/partitioner.h"
 #include "tables.h"
 
 namespace ingate {
@@ -87,9 +88,18 @@ TEST(DatasetWriter, LetsGoOfBatches) {
   }
 }
 
-TEST(DatasetWriter, RefusesNestedTypes) {
-  EXPECT_THAT(Dataset({arrow::field("tags", arrow::list(arrow::utf8()))}).Write({}),
-              FailsWith(ErrorKind::kUsage, "Column \"tags\" has the type list"));
+TEST(DatasetWriter, SplitsAHugeBatch) {
+  const Cells numbers = Numbers(0, 1'200'000);
+  Dataset tall({arrow::field("n", arrow::int64())});
+  Must(tall.Write({BatchOf({ArrayOf(arrow::int64(), numbers)})}));
+  EXPECT_EQ(tall.Footer()->num_row_groups(), 4);
+  EXPECT_TRUE(tall.Read("n") == numbers);
+
+  const Cells texts(40, std::string(1 << 20, 'x'));
+  Dataset heavy({arrow::field("text", arrow::utf8())});
+  Must(heavy.Write({BatchOf({ArrayOf(arrow::utf8(), texts)})}));
+  EXPECT_EQ(heavy.Footer()->num_row_groups(), 4);
+  EXPECT_TRUE(heavy.Read("text") == texts);
 }
 
 TEST(DatasetWriter, NeverDropsANullFromANotNullColumn) {
@@ -178,6 +188,35 @@ TEST(Partitions, GetOneFileEachWithFewDescriptors) {
   ASSERT_THAT(dataset.files(), SizeIs(200));
   for (int64_t key = 0; key < 200; ++key) {
     ASSERT_EQ(dataset.Read("n", "key=" + std::to_string(key)), Numbers(key, 20'000, 200));
+  }
+}
+
+TEST(Partitions, KeepEachBatchsConstants) {
+  // With few keys the constants stay constants; with many they are spelled out.
+  for (const int64_t keys : {3, 50}) {
+    std::vector<Batch> batches = Counting(1000, keys);
+    const auto source_of = [](int64_t n) { return "file" + std::to_string(n / 200); };
+    std::vector<Slice> slices;
+    for (int64_t i = 0; i < std::ssize(batches); ++i) {
+      batches[i].columns.push_back(
+          i % 2 == 1 ? batches[i - 1].columns.back()
+                     : Column{ArrayOf(arrow::utf8(), {source_of(i * 100)})->data(), true});
+      slices.push_back({std::make_shared<Batch>(batches[i]), 0, 100});
+    }
+    arrow::FieldVector fields = kKeyAndNumber;
+    fields.push_back(arrow::field("source", arrow::utf8()));
+    const auto split = Must(Partitioner(arrow::schema(fields), {"key"}, keys).Split(slices));
+    EXPECT_THAT(split[0].slices, SizeIs(keys == 3 ? 5 : 1));
+    EXPECT_EQ(split[0].slices[0].column(2).constant, keys == 3);
+
+    Dataset dataset(fields);
+    Must(dataset.Write(batches, {.partition_by = {"key"}}));
+    for (int64_t key = 0; key < keys; ++key) {
+      Cells sources;
+      for (int64_t n = key; n < 1000; n += keys) sources.emplace_back(source_of(n));
+      EXPECT_EQ(dataset.Read("source", "key=" + std::to_string(key)), sources);
+      EXPECT_EQ(dataset.Read("n", "key=" + std::to_string(key)), Numbers(key, 1000, keys));
+    }
   }
 }
 

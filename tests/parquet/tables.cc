@@ -2,9 +2,9 @@
 
 #include <mutex>
 
+#include <arrow/array/array_nested.h>
 #include <arrow/array/util.h>
 #include <arrow/buffer.h>
-#include <arrow/io/file.h>
 #include <arrow/json/from_string.h>
 #include <arrow/table.h>
 #include <arrow/util/bit_util.h>
@@ -17,8 +17,30 @@ namespace ingate {
 namespace {
 
 std::unique_ptr<parquet::arrow::FileReader> Open(const std::string& path) {
-  return Must(parquet::arrow::OpenFile(Must(arrow::io::ReadableFile::Open(path)),
-                                       arrow::default_memory_pool()));
+  parquet::ReaderProperties properties;
+  properties.set_schema_depth_limit(1000);
+  parquet::arrow::FileReaderBuilder builder;
+  Must(builder.OpenFile(path, /*memory_map=*/false, properties));
+  return Must(builder.Build());
+}
+
+/// A struct's fields, or a list's elements.
+Cells PartsOf(const arrow::Array& array, int64_t row) {
+  if (array.type_id() != arrow::Type::STRUCT) {
+    return CellsOf(*static_cast<const arrow::ListArray&>(array).value_slice(row));
+  }
+  Cells parts;
+  for (const ArrayPointer& field : static_cast<const arrow::StructArray&>(array).fields()) {
+    parts.push_back(CellsOf(*field->Slice(row, 1))[0]);
+  }
+  return parts;
+}
+
+std::string Join(const Cells& parts) {
+  std::string joined;
+  for (const Cell& part : parts)
+    joined += part ? std::to_string(part->size()) + ':' + *part : "null";
+  return joined;
 }
 
 }  // namespace
@@ -56,7 +78,9 @@ Cells CellsOf(const arrow::Array& array) {
   Cells cells(data.length);
   for (int64_t i = 0; i < data.length; ++i) {
     if (array.IsNull(i)) continue;
-    if (arrow::is_binary_like(data.type->id())) {
+    if (arrow::is_nested(data.type->id())) {
+      cells[i] = Join(PartsOf(array, i));
+    } else if (arrow::is_binary_like(data.type->id())) {
       const int32_t* offsets = data.GetValues<int32_t>(1) + i;
       cells[i].emplace(data.GetValues<char>(2, offsets[0]), offsets[1] - offsets[0]);
     } else if (data.type->id() == arrow::Type::BOOL) {

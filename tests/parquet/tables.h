@@ -21,6 +21,7 @@ using ArrayPointer = std::shared_ptr<arrow::Array>;
 using TypePointer = std::shared_ptr<arrow::DataType>;
 
 /// A value's bytes as Arrow holds them (one byte for a boolean), or null. They compare exactly.
+/// A nested value is the cells of its parts, each after its size.
 using Cell = std::optional<std::string>;
 using Cells = std::vector<Cell>;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <utility>
 
 namespace ingate {
@@ -37,14 +38,15 @@ char* Pack(const T* values, size_t groups, int width, char* out) {
   return out + (groups * width);
 }
 
-void AppendPacked(std::span<const uint32_t> values, int width, Bytes* out) {
+template <typename T>
+void AppendPacked(std::span<const T> values, int width, Bytes* out) {
   if (values.empty()) return;
   const size_t groups = (values.size() + kGroup - 1) / kGroup;
   const size_t whole = values.size() / kGroup;
   char* end = PutVarint((groups << 1) | 1, out->Extend(kMaxVarintSize + (groups * width)));
   end = Pack(values.data(), whole, width, end);
   if (whole < groups) {
-    std::array<uint32_t, kGroup> last{};
+    std::array<T, kGroup> last{};
     std::ranges::copy(values.subspan(whole * kGroup), last.begin());
     end = Pack(last.data(), 1, width, end);
   }
@@ -52,11 +54,37 @@ void AppendPacked(std::span<const uint32_t> values, int width, Bytes* out) {
 }
 
 /// Has no branch to mispredict on a column of two or three values.
-bool GroupIsAll(const uint32_t* group, uint32_t value) {
-  const uint64_t pair = value * 0x1'0000'0001ULL;
+template <typename T>
+bool GroupIsAll(const T* group, T value) {
+  const uint64_t word = value * (UINT64_MAX / std::numeric_limits<T>::max());
   uint64_t differences = 0;
-  for (size_t i = 0; i < kGroup; i += 2) differences |= LoadUnaligned<uint64_t>(group + i) ^ pair;
+  for (size_t i = 0; i < kGroup; i += sizeof(word) / sizeof(T)) {
+    differences |= LoadUnaligned<uint64_t>(group + i) ^ word;
+  }
   return differences == 0;
+}
+
+template <typename T>
+void AppendRunsAndGroups(std::span<const T> values, int width, Bytes* out) {
+  // A run costs its own header and value, and a new header for what follows.
+  constexpr size_t kRunBits = 32;
+  const size_t count = values.size();
+  size_t written = 0;
+  size_t at = 0;  // Packed values come in whole groups, so a run starts only where a group would.
+  while (at + kGroup <= count) {
+    const T value = values[at];
+    size_t end = at;
+    while (end + kGroup <= count && GroupIsAll(&values[end], value)) end += kGroup;
+    if ((end - at) * width < kRunBits) {
+      at = std::max(end, at + kGroup);
+      continue;
+    }
+    while (end < count && values[end] == value) ++end;
+    AppendPacked(values.subspan(written, at - written), width, out);
+    AppendRun(value, end - at, width, out);
+    written = at = end;
+  }
+  AppendPacked(values.subspan(written), width, out);
 }
 
 }  // namespace
@@ -75,26 +103,12 @@ void AppendRun(uint32_t value, size_t count, int width, Bytes* out) {
   out->Resize(end - out->data() + ((width + 7) / 8));
 }
 
+void AppendHybrid(std::span<const uint16_t> values, int width, Bytes* out) {
+  AppendRunsAndGroups(values, width, out);
+}
+
 void AppendHybrid(std::span<const uint32_t> values, int width, Bytes* out) {
-  // A run costs its own header and value, and a new header for what follows.
-  constexpr size_t kRunBits = 32;
-  const size_t count = values.size();
-  size_t written = 0;
-  size_t at = 0;  // Packed values come in whole groups, so a run starts only where a group would.
-  while (at + kGroup <= count) {
-    const uint32_t value = values[at];
-    size_t end = at;
-    while (end + kGroup <= count && GroupIsAll(&values[end], value)) end += kGroup;
-    if ((end - at) * width < kRunBits) {
-      at = std::max(end, at + kGroup);
-      continue;
-    }
-    while (end < count && values[end] == value) ++end;
-    AppendPacked(values.subspan(written, at - written), width, out);
-    AppendRun(value, end - at, width, out);
-    written = at = end;
-  }
-  AppendPacked(values.subspan(written), width, out);
+  AppendRunsAndGroups(values, width, out);
 }
 
 }  // namespace ingate

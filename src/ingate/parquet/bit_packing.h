@@ -22,6 +22,7 @@ char* PackBits(const uint32_t* values, size_t groups, int width, char* out);
 char* PackBits(const uint64_t* values, size_t groups, int width, char* out);
 
 /// Parquet's hybrid of runs and bit packing, for levels and dictionary indices.
+void AppendHybrid(std::span<const uint16_t> values, int width, Bytes* out);
 void AppendHybrid(std::span<const uint32_t> values, int width, Bytes* out);
 
 /// One run of that hybrid.

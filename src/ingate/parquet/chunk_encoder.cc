@@ -5,13 +5,11 @@
 #include <optional>
 #include <tuple>
 
-#include <fmt/format.h>
-
-#include "ingate/base/text.h"
 #include "ingate/parquet/bit_packing.h"
 #include "ingate/parquet/bounds.h"
 #include "ingate/parquet/dictionary.h"
 #include "ingate/parquet/encodings.h"
+#include "ingate/parquet/leaf_reader.h"
 #include "ingate/parquet/page_writer.h"
 
 namespace ingate {
@@ -36,6 +34,7 @@ struct ChunkEncoder::Workspace {
              TypedMemory<Scratch<double>>, TypedMemory<Scratch<WideDecimal>>, TypedMemory<Strings>>
       typed;
   Levels levels;
+  LevelFinder level_finder;
   Scratch<uint32_t> indices;
   StringEncoder strings;
   Bytes page;
@@ -88,11 +87,13 @@ class Chunk {
 
   Result<ChunkSummary> Encode(StopToken stop, Bytes* out) {
     memory_.pages.StartChunk(out);
-    if (!WriteIfConstant()) {
+    ARROW_ASSIGN_OR_RAISE(const bool written, WriteIfConstant());
+    if (!written) {
       if (use_dictionary_) dictionary_.Reset(rows_);
-      for (LeafReader reader(slices_, leaf_); !reader.done();) {
+      for (LeafReader reader(slices_, leaf_, &memory_.level_finder); !reader.done();) {
         ARROW_RETURN_NOT_OK(stop.Check());
-        reader.Next(&levels_, &values_);
+        ARROW_ASSIGN_OR_RAISE(const int64_t rows, reader.Next(&levels_, &values_));
+        rows_read_ += rows;
         WritePage();
       }
     }
@@ -100,11 +101,6 @@ class Chunk {
 
     ChunkSummary summary{memory_.pages.layout(), bounds_.Encode(leaf_)};
     summary.layout.nulls = summary.layout.levels - values_read_;
-    if (summary.layout.nulls > 0 && leaf_.max_definition == 0) {
-      return CouldNotRun(
-          "NOT_NULL_ASSERT_VIOLATION",
-          fmt::format("Column {} is NOT NULL but was given a null to write.", Quoted(leaf_.name)));
-    }
     return summary;
   }
 
@@ -123,13 +119,13 @@ class Chunk {
   };
 
   /// If the column is constant within each slice, writes one page with a run for each value.
-  bool WriteIfConstant() {
+  Result<bool> WriteIfConstant() {
     const auto is_constant = [&](const Slice& slice) {
       return slice.column(leaf_.column).constant;
     };
     if (kBoolean || !std::ranges::all_of(slices_, is_constant)) return false;
-    LeafReader reader(slices_, leaf_, LeafReader::Rows::kFirstOfEachSlice);
-    reader.Next(&levels_, &values_);
+    LeafReader reader(slices_, leaf_, &memory_.level_finder, LeafReader::Rows::kFirstOfEachSlice);
+    ARROW_RETURN_NOT_OK(reader.Next(&levels_, &values_));
     if (!reader.done() || values_.span().size_bytes() > kHugePageBytes) return false;
 
     memory_.indices.Resize(values_.size());
@@ -140,7 +136,8 @@ class Chunk {
     const auto level_of = [&](size_t slice) {
       return levels_.definitions.empty() ? leaf_.max_definition : levels_.definitions[slice];
     };
-    StartPage([&](int width) {
+    page_.Resize(0);
+    AppendLevels(leaf_.max_definition, [&](int width) {
       RunWriter runs(width, &page_);
       for (size_t i = 0; i < slices_.size(); ++i) runs.Add(level_of(i), slices_[i].rows);
       runs.Flush();
@@ -164,14 +161,17 @@ class Chunk {
   void WritePage() {
     const Span values = values_.span();
     values_read_ += values.size();
-    levels_read_ += levels_.count;
-    memory_.oversized = memory_.oversized || values.size_bytes() > kHugePageBytes;
+    memory_.oversized = memory_.oversized || values.size_bytes() > kHugePageBytes ||
+                        levels_.definitions.span().size_bytes() > kHugePageBytes;
 
     use_dictionary_ = use_dictionary_ && IndexIfItPays(values);
     Encoding encoding = Encoding::kDictionary;
     if (!use_dictionary_) encoding = values.empty() ? Encoding::kPlain : direct().encoding;
 
-    StartPage([&](int width) {
+    page_.Resize(0);
+    AppendLevels(leaf_.max_repetition,
+                 [&](int width) { AppendHybrid(levels_.repetitions.span(), width, &page_); });
+    AppendLevels(leaf_.max_definition, [&](int width) {
       if (levels_.definitions.empty()) {
         AppendRun(leaf_.max_definition, levels_.count, width, &page_);
       } else {
@@ -197,14 +197,14 @@ class Chunk {
     memory_.pages.WriteDictionaryPage(entries.size(), AppendDirect(Encoding::kPlain, entries).head);
   }
 
-  /// Empties the page and, if the leaf has levels, has `append_levels` write them.
-  template <typename AppendLevels>
-  void StartPage(AppendLevels append_levels) {
-    page_.Resize(0);
-    if (leaf_.max_definition == 0) return;
-    page_.Resize(sizeof(uint32_t));
-    append_levels(BitsFor(leaf_.max_definition));
-    StoreUnaligned(page_.data(), static_cast<uint32_t>(page_.size() - sizeof(uint32_t)));
+  /// Has `append` write one kind of levels after their size, unless all must be 0.
+  template <typename Append>
+  void AppendLevels(Level highest, Append append) {
+    if (highest == 0) return;
+    const size_t start = page_.size() + sizeof(uint32_t);
+    page_.Resize(start);
+    append(BitsFor(highest));
+    StoreUnaligned(&page_[start - sizeof(uint32_t)], static_cast<uint32_t>(page_.size() - start));
   }
 
   int AppendIndexWidth() {
@@ -224,9 +224,9 @@ class Chunk {
 
     DictionaryTrial trial{.indices = memory_.indices.span(),
                           .first_page = entries_used_ == 0,
-                          .values_left = static_cast<double>(rows_ - levels_read_) *
+                          .values_left = static_cast<double>(rows_ - rows_read_) *
                                          static_cast<double>(values_read_) /
-                                         static_cast<double>(levels_read_)};
+                                         static_cast<double>(rows_read_)};
     const size_t half = values.size() / 2;
     dictionary_.Index(values.first(half), memory_.indices.data());
     trial.entries_halfway = dictionary_.size();
@@ -295,7 +295,7 @@ class Chunk {
   Dictionary<Values>& dictionary_;
 
   size_t rows_ = 0;
-  size_t levels_read_ = 0;
+  size_t rows_read_ = 0;
   size_t values_read_ = 0;
   bool use_dictionary_ = !kBoolean;
   // The page that ends the dictionary adds entries that no page refers to.

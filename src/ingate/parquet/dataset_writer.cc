@@ -56,15 +56,9 @@ class Writer final : public DatasetWriter {
 
   void Append(Batch batch) override {
     if (batch.rows == 0) return;
-    Slice slice{.rows = batch.rows, .bytes = MeasureRows(batch, 0, batch.rows)};
-    slice.batch = std::make_shared<const Batch>(std::move(batch));
+    const auto shared = std::make_shared<const Batch>(std::move(batch));
     const std::scoped_lock lock(mutex_);
-    if (options_.partition_by.empty()) {
-      AddToPartition("", std::move(slice));
-      return;
-    }
-    unsorted_.Add(std::move(slice));
-    if (unsorted_.bytes >= kSortBytes) to_sort_.push_back(unsorted_.Take());
+    AddRows(shared, 0, shared->rows);
   }
 
   Status Work() override {
@@ -87,6 +81,20 @@ class Writer final : public DatasetWriter {
   }
 
  private:
+  /// Rows that would fill several row groups are halved until they would not.
+  void AddRows(const std::shared_ptr<const Batch>& batch, int64_t offset, int64_t rows) {
+    Slice slice{batch, offset, rows, MeasureRows(*batch, offset, rows)};
+    if (rows > 1 && (rows >= 2 * kGroupRows || slice.bytes >= 2 * group_bytes_)) {
+      AddRows(batch, offset, rows / 2);
+      AddRows(batch, offset + (rows / 2), rows - (rows / 2));
+    } else if (options_.partition_by.empty()) {
+      AddToPartition("", std::move(slice));
+    } else {
+      unsorted_.Add(std::move(slice));
+      if (unsorted_.bytes >= kSortBytes) to_sort_.push_back(unsorted_.Take());
+    }
+  }
+
   size_t PileOf(const std::string& partition) {
     const auto [entry, is_new] = numbers_.try_emplace(partition);
     if (is_new) {
@@ -127,9 +135,11 @@ class Writer final : public DatasetWriter {
 
   Status AddSorted(std::vector<PartitionRows> sorted) {
     for (PartitionRows& partition : sorted) {
-      // One partition's rows keep all those sorted with them in memory, written or not.
-      held_bytes_ += partition.rows.bytes + int64_t{sizeof(Slice)};
-      AddToPartition(partition.folder, std::move(partition.rows));
+      for (Slice& slice : partition.slices) {
+        // One partition's rows keep all those sorted with them in memory, written or not.
+        held_bytes_ += slice.bytes + int64_t{sizeof(Slice)};
+        AddToPartition(partition.folder, std::move(slice));
+      }
     }
     ARROW_RETURN_NOT_OK(partitioner_.CheckCount(piles_.size()));
     if (held_bytes_ < kPartitionedBytes) return Status::OK();
@@ -171,7 +181,7 @@ Result<std::unique_ptr<DatasetWriter>> DatasetWriter::Make(std::shared_ptr<arrow
   for (int column = 0; column < schema->num_fields(); ++column) {
     if (partitioner.IsKey(column)) continue;
     fields.push_back(schema->field(column));
-    ARROW_ASSIGN_OR_RAISE(leaves.emplace_back(), LeafOf(*fields.back(), column));
+    ARROW_RETURN_NOT_OK(AppendLeaves(*fields.back(), column, &leaves));
   }
   ARROW_ASSIGN_OR_RAISE(auto format, MakeFileFormat(arrow::Schema(std::move(fields))));
   return std::make_unique<Writer>(std::move(partitioner), std::move(format), std::move(leaves),

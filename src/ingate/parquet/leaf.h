@@ -1,35 +1,54 @@
-// From Arrow columns to what Parquet stores: for each leaf of the schema, levels and values.
+// Parquet stores a column for each leaf of the schema.
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #include <arrow/type_fwd.h>
 
 #include "ingate/base/error.h"
-#include "ingate/parquet/slice.h"
 #include "ingate/parquet/values.h"
 
 namespace ingate {
 
 enum class Storage : uint8_t { kBoolean, kInt32, kInt64, kFloat, kDouble, kWideDecimal, kStrings };
 
+/// A definition or repetition level. Each layer of nesting adds at most two.
+using Level = uint16_t;
+
+/// An array on the way from a column to a leaf. A map is a list of structs that are never null.
+struct Step {
+  /// The child that the way goes on to, or -1 at the leaf.
+  int child = -1;
+  bool is_list = false;
+  bool nullable = false;
+  /// How much of the leaf's name leads here.
+  size_t name_size = 0;
+};
+
 struct Leaf {
+  /// Such as "items[].price".
   std::string name;
-  /// Its place in a batch.
+  /// The place in a batch of the column that it belongs to.
   int column = 0;
+  /// From that column to the leaf, both included.
+  std::vector<Step> path;
   Storage storage = Storage::kStrings;
   /// The level of a value that is present.
-  uint32_t max_definition = 0;
+  Level max_definition = 0;
+  /// The number of lists around it.
+  Level max_repetition = 0;
   /// The bytes that a kWideDecimal takes in the file.
   int decimal_width = 0;
   bool is_text = false;
+
+  bool nested() const { return path.size() > 1; }
 };
 
-/// A usage error if the field's type cannot be written.
-Result<Leaf> LeafOf(const arrow::Field& field, int column);
+/// Appends the field's leaves in the order of the file. A usage error if a type cannot be written.
+Status AppendLeaves(const arrow::Field& field, int column, std::vector<Leaf>* leaves);
 
 /// Calls `visit` with the std::type_identity of the container for such values.
 template <typename Visitor>
@@ -52,34 +71,5 @@ auto VisitStorage(Storage storage, Visitor visit) {
   }
   return visit(std::type_identity<Strings>());
 }
-
-struct Levels {
-  /// Values and nulls.
-  size_t count = 0;
-  /// One for each of `count`, or empty if every value is present.
-  Scratch<uint32_t> definitions;
-};
-
-/// Reads a leaf a page at a time. Pages are small enough to stay in the cache while they are
-/// encoded. They are measured in values, so only the last can be all null.
-class LeafReader {
- public:
-  enum class Rows : uint8_t { kAll, kFirstOfEachSlice };
-
-  LeafReader(std::span<const Slice> slices, const Leaf& leaf, Rows rows = Rows::kAll)
-      : slices_(slices), column_(leaf.column), rows_(rows) {}
-
-  bool done() const { return slices_.empty(); }
-
-  /// `Values` is the container that VisitStorage names.
-  template <typename Values>
-  void Next(Levels* levels, Values* values);
-
- private:
-  std::span<const Slice> slices_;
-  int column_;
-  Rows rows_;
-  int64_t rows_read_ = 0;  // of the first slice
-};
 
 }  // namespace ingate

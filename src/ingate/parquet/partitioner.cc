@@ -25,6 +25,7 @@ namespace ingate {
 namespace {
 
 constexpr std::string_view kNullFolder = "__HIVE_DEFAULT_PARTITION__";
+constexpr size_t kShortestSlice = 8;
 
 // As Spark's escapePathName. With "/" among them, no value can leave its folder.
 std::string Escaped(std::string_view text) {
@@ -55,11 +56,37 @@ Result<std::shared_ptr<arrow::ArrayData>> Take(const std::shared_ptr<arrow::Arra
   return taken.array();
 }
 
-bool IsOneConstant(std::span<const Slice> slices, int column) {
+bool IsConstant(std::span<const Slice> slices, int column) {
+  return std::ranges::all_of(slices,
+                             [&](const Slice& slice) { return slice.column(column).constant; });
+}
+
+bool IsOneArray(std::span<const Slice> slices, int column) {
   return std::ranges::all_of(slices, [&](const Slice& slice) {
-    return slice.column(column).constant &&
-           slice.column(column).data == slices[0].column(column).data;
+    return slice.column(column).data == slices[0].column(column).data;
   });
+}
+
+/// Consecutive slices with the same constants, such as those of one source file.
+struct Stretch {
+  const Slice* first;
+  /// Counted in rows, from the start of all the slices.
+  int32_t end;
+  /// All the sorted rows, with this stretch's constants.
+  std::shared_ptr<Batch> batch;
+};
+
+std::vector<Stretch> FindStretches(std::span<const Slice> slices, std::span<const int> constants) {
+  std::vector<Stretch> stretches = {{slices.data(), 0}};
+  for (const Slice& slice : slices) {
+    const auto differs = [&](int column) {
+      return slice.column(column).data != stretches.back().first->column(column).data;
+    };
+    if (std::ranges::any_of(constants, differs))
+      stretches.push_back({&slice, stretches.back().end});
+    stretches.back().end += static_cast<int32_t>(slice.rows);
+  }
+  return stretches;
 }
 
 Result<std::shared_ptr<arrow::Array>> Join(std::span<const Slice> slices, int column) {
@@ -191,24 +218,47 @@ Result<std::vector<PartitionRows>> Partitioner::Split(std::span<const Slice> sli
   for (int32_t row = 0; row < std::ssize(numbers); ++row) sorted_rows[next[numbers[row]]++] = row;
   const auto order = ArrayOf(std::move(sorted_rows));
 
-  const auto batch = std::make_shared<Batch>(Batch{order->length});
+  // A constant stays one if each partition gets a slice for each stretch. That is dearer than
+  // spelling the constant out only when those slices would be very short.
+  std::vector<int> constants;
   for (int column = 0; column < schema_->num_fields(); ++column) {
-    Column& sorted = batch->columns.emplace_back(Column{nullptr, true});
-    if (IsKey(column)) continue;
-    sorted = slices[0].column(column);
-    if (IsOneConstant(slices, column)) continue;
+    if (!IsKey(column) && IsConstant(slices, column)) constants.push_back(column);
+  }
+  std::vector<Stretch> stretches = FindStretches(slices, constants);
+  if (stretches.size() * count * kShortestSlice > numbers.size()) {
+    std::erase_if(constants, [&](int column) { return !IsOneArray(slices, column); });
+    stretches = FindStretches(slices, constants);
+  }
+
+  Batch batch{order->length};
+  for (int column = 0; column < schema_->num_fields(); ++column) {
+    Column& sorted = batch.columns.emplace_back(Column{nullptr, true});
+    if (IsKey(column) || std::ranges::binary_search(constants, column)) continue;
     ARROW_ASSIGN_OR_RAISE(const auto joined, Join(slices, column));
     sorted = {joined->data()};
     if (count > 1) ARROW_RETURN_NOT_OK(Take(joined->data(), order).Value(&sorted.data));
   }
+  for (Stretch& stretch : stretches) {
+    stretch.batch = std::make_shared<Batch>(batch);
+    for (const int column : constants)
+      stretch.batch->columns[column] = stretch.first->column(column);
+  }
 
   std::vector<PartitionRows> partitions(count);
-  const int64_t bytes = MeasureRows(*batch, 0, batch->rows);
+  const int64_t bytes =
+      MeasureRows(batch, 0, batch.rows) +
+      static_cast<int64_t>(stretches.size() * batch.columns.size() * sizeof(Column));
+  const int32_t* origins = order->GetValues<int32_t>(1);
   for (size_t i = 0; i < count; ++i) {
-    const int64_t rows = starts[i + 1] - starts[i];
-    ARROW_ASSIGN_OR_RAISE(partitions[i].folder,
-                          FolderOf(keys, order->GetValues<int32_t>(1)[starts[i]]));
-    partitions[i].rows = {batch, starts[i], rows, bytes * rows / batch->rows};
+    ARROW_ASSIGN_OR_RAISE(partitions[i].folder, FolderOf(keys, origins[starts[i]]));
+    int64_t start = starts[i];
+    for (const Stretch& stretch : stretches) {
+      const int64_t rows =
+          std::lower_bound(origins + start, origins + starts[i + 1], stretch.end) - origins - start;
+      if (rows == 0) continue;
+      partitions[i].slices.push_back({stretch.batch, start, rows, bytes * rows / batch.rows});
+      start += rows;
+    }
   }
   return partitions;
 }

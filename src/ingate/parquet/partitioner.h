@@ -17,8 +17,8 @@ namespace ingate {
 struct PartitionRows {
   /// See WrittenFile::partition.
   std::string folder;
-  /// Its batch has no data for the partition columns.
-  Slice rows;
+  /// Their batches have no data for the partition columns.
+  std::vector<Slice> slices;
 };
 
 /// Safe to share among threads.

@@ -6,22 +6,42 @@
 #include <arrow/util/bit_util.h>
 
 namespace ingate {
+namespace {
+
+// An ArrayData and its buffers, which are all that a batch of a few rows weighs.
+constexpr int64_t kArrayOverhead = 384;
+
+/// Also counts the arrays below this one.
+int64_t MeasureElements(const arrow::ArrayData& data, int64_t start, int64_t count,
+                        int64_t* arrays) {
+  const arrow::Type::type type = data.type->id();
+  int64_t bytes = 0;
+  if (type == arrow::Type::STRUCT) {
+    start += data.offset;
+    bytes = count / 8;
+  } else if (arrow::is_fixed_width(type)) {
+    return count * data.type->bit_width() / 8;
+  } else if (count > 0) {
+    const int32_t* offsets = data.GetValues<int32_t>(1) + start;
+    bytes = count * int64_t{sizeof(int32_t)};
+    start = offsets[0];
+    count = offsets[count] - offsets[0];
+    if (arrow::is_binary_like(type)) return bytes + count;
+  }
+  *arrays += std::ssize(data.child_data);
+  for (const auto& child : data.child_data) bytes += MeasureElements(*child, start, count, arrays);
+  return bytes;
+}
+
+}  // namespace
 
 int64_t MeasureRows(const Batch& batch, int64_t offset, int64_t rows) {
-  // An ArrayData and its buffers, which are all that a batch of a few rows weighs.
-  constexpr int64_t kColumnOverhead = 384;
-  int64_t bytes = kColumnOverhead * std::ssize(batch.columns) * rows / batch.rows;
+  int64_t arrays = std::ssize(batch.columns);
+  int64_t bytes = 0;
   for (const Column& column : batch.columns) {
-    if (column.constant) continue;
-    const arrow::ArrayData& data = *column.data;
-    if (arrow::is_binary_like(data.type->id())) {
-      const int32_t* offsets = data.GetValues<int32_t>(1) + offset;
-      bytes += (rows * int64_t{sizeof(int32_t)}) + offsets[rows] - offsets[0];
-    } else {
-      bytes += rows * data.type->bit_width() / 8;
-    }
+    if (!column.constant) bytes += MeasureElements(*column.data, offset, rows, &arrays);
   }
-  return bytes;
+  return bytes + (kArrayOverhead * arrays * rows / batch.rows);
 }
 
 const uint8_t* ValidityOf(const arrow::ArrayData& data) {

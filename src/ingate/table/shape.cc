@@ -36,34 +36,61 @@ Status CheckPartitions(const std::string& table, const Names& has, const Names& 
                                 Printable(table), describe(has), describe(wanted), kWayOut));
 }
 
-Names Differences(const arrow::Schema& has, const arrow::Schema& wanted) {
-  Names differences;
+void CompareFields(const std::string& prefix, const arrow::StructType& has,
+                   const arrow::StructType& wanted, Names* differences);
+
+/// NOT NULL makes no difference at any depth: readers take every column of a folder as nullable.
+void CompareTypes(const std::string& path, const arrow::DataType& has,
+                  const arrow::DataType& wanted, Names* differences) {
+  const bool same_kind = has.id() == wanted.id();
+  if (same_kind && has.id() == arrow::Type::STRUCT) {
+    CompareFields(path + '.', static_cast<const arrow::StructType&>(has),
+                  static_cast<const arrow::StructType&>(wanted), differences);
+  } else if (same_kind && (has.id() == arrow::Type::LIST || has.id() == arrow::Type::MAP)) {
+    const arrow::DataType& old = *has.field(0)->type();
+    const arrow::DataType& element = *wanted.field(0)->type();
+    if (has.id() == arrow::Type::LIST) {
+      CompareTypes(path + "[]", old, element, differences);
+    } else {
+      // Programs give a map's two fields different names.
+      CompareTypes(path + "[].key", *old.field(0)->type(), *element.field(0)->type(), differences);
+      CompareTypes(path + "[].value", *old.field(1)->type(), *element.field(1)->type(),
+                   differences);
+    }
+  } else if (ToDdl(has) != ToDdl(wanted)) {
+    differences->push_back(fmt::format("{} is {} in the table and {} in this run", Quoted(path),
+                                       Printable(ToDdl(has)), Printable(ToDdl(wanted))));
+  }
+}
+
+void CompareFields(const std::string& prefix, const arrow::StructType& has,
+                   const arrow::StructType& wanted, Names* differences) {
+  const size_t before = differences->size();
   for (const auto& field : wanted.fields()) {
-    const auto old = has.GetFieldByName(field->name());
-    if (!old) {
-      differences.push_back(Quoted(field->name()) + " is not in the table");
-    } else if (ToDdl(*old->type()) != ToDdl(*field->type())) {
-      differences.push_back(fmt::format("{} is {} in the table and {} in this run",
-                                        Quoted(field->name()), Printable(ToDdl(*old->type())),
-                                        Printable(ToDdl(*field->type()))));
+    if (const auto old = has.GetFieldByName(field->name())) {
+      CompareTypes(prefix + field->name(), *old->type(), *field->type(), differences);
+    } else {
+      differences->push_back(Quoted(prefix + field->name()) + " is not in the table");
     }
   }
   for (const auto& field : has.fields()) {
     if (wanted.GetFieldByName(field->name())) continue;
-    differences.push_back(Quoted(field->name()) + " is only in the table");
+    differences->push_back(Quoted(prefix + field->name()) + " is only in the table");
   }
-  for (int i = 0; differences.empty() && i < std::min(has.num_fields(), wanted.num_fields()); ++i) {
+  const int shared = std::min(has.num_fields(), wanted.num_fields());
+  for (int i = 0; differences->size() == before && i < shared; ++i) {
     if (has.field(i)->name() == wanted.field(i)->name()) continue;
-    differences.push_back(fmt::format("column {} is {} in the table and {} in this run", i + 1,
-                                      Quoted(has.field(i)->name()),
-                                      Quoted(wanted.field(i)->name())));
+    differences->push_back(fmt::format(
+        "{} {} is {} in the table and {} in this run", prefix.empty() ? "column" : "field", i + 1,
+        Quoted(prefix + has.field(i)->name()), Quoted(prefix + wanted.field(i)->name())));
   }
-  return differences;
 }
 
 Status CheckColumns(const std::string& table, const arrow::Schema& has,
                     const arrow::Schema& wanted) {
-  const Names differences = Differences(has, wanted);
+  Names differences;
+  CompareFields("", arrow::StructType(has.fields()), arrow::StructType(wanted.fields()),
+                &differences);
   if (differences.empty()) return Status::OK();
   return UsageError("SCHEMA_MISMATCH", fmt::format("Cannot append to {}: {}. {}", Printable(table),
                                                    Listed(differences), kWayOut));
@@ -84,18 +111,41 @@ std::string ColumnOf(const std::string& folder) {
   return name;
 }
 
+/// INT96 is how Spark stores TIMESTAMP by default. `leaf` counts the file's columns so far.
+arrow::FieldVector WithSparkTimestamps(arrow::FieldVector fields,
+                                       const parquet::SchemaDescriptor& file, int* leaf) {
+  for (auto& field : fields) {
+    const arrow::FieldVector children = WithSparkTimestamps(field->type()->fields(), file, leaf);
+    switch (field->type()->id()) {
+      case arrow::Type::STRUCT:
+        field = field->WithType(arrow::struct_(children));
+        break;
+      case arrow::Type::LIST:
+        field = field->WithType(arrow::list(children[0]));
+        break;
+      case arrow::Type::MAP:
+        field = field->WithType(std::make_shared<arrow::MapType>(children[0]));
+        break;
+      default:
+        if (children.empty() && *leaf < file.num_columns() &&
+            file.Column((*leaf)++)->physical_type() == parquet::Type::INT96) {
+          field = field->WithType(arrow::timestamp(arrow::TimeUnit::MICRO, "UTC"));
+        }
+    }
+  }
+  return fields;
+}
+
 Status ReadColumns(const std::string& path, arrow::FieldVector* fields) {
-  const auto footer = parquet::ParquetFileReader::OpenFile(path)->metadata();
+  parquet::ReaderProperties properties;
+  // A list takes two levels of the file's schema.
+  properties.set_schema_depth_limit(2 * (kMaxNesting + 1));
+  const auto footer =
+      parquet::ParquetFileReader::OpenFile(path, /*memory_map=*/false, properties)->metadata();
   std::shared_ptr<arrow::Schema> schema;
   ARROW_RETURN_NOT_OK(parquet::arrow::FromParquetSchema(footer->schema(), &schema));
-  *fields = schema->fields();
-  for (int i = 0; i < schema->num_fields(); ++i) {
-    // INT96 is how Spark stores TIMESTAMP by default.
-    const int leaf = footer->schema()->ColumnIndex(*footer->schema()->group_node()->field(i));
-    if (leaf < 0 || footer->schema()->Column(leaf)->physical_type() != parquet::Type::INT96)
-      continue;
-    (*fields)[i] = schema->field(i)->WithType(arrow::timestamp(arrow::TimeUnit::MICRO, "UTC"));
-  }
+  int leaf = 0;
+  *fields = WithSparkTimestamps(schema->fields(), *footer->schema(), &leaf);
   return Status::OK();
 }
 
