@@ -3,6 +3,7 @@
 
 #include <arrow/array/util.h>
 #include <arrow/buffer.h>
+#include <parquet/column_page.h>
 #include <parquet/column_reader.h>
 #include <parquet/file_reader.h>
 #include <parquet/statistics.h>

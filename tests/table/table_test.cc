@@ -391,6 +391,37 @@ TEST_F(RefusalTest, AppendsOfAnotherShape) {
   ExpectRefused(write, "the table is partitioned by day, and this run is not partitioned");
 }
 
+TEST_F(RefusalTest, AppendsOfAnotherNestedShape) {
+  Must(
+      Load(WithSchema("day STRING, a ARRAY<STRUCT<`x y`: INT NOT NULL, m: MAP<INT, DATE>>>"), "a"));
+  Must(InspectTable(WithSchema("day STRING, a ARRAY<STRUCT<`x y`: INT, m: MAP<INT, DATE>>>")));
+  ExpectRefused(WithSchema("day STRING, a ARRAY<STRUCT<z: INT, m: MAP<INT, STRING>>>"),
+                R"("a[].z" is not in the table, "a[].m[].value" is DATE in the table and STRING )"
+                R"(in this run, "a[].x y" is only in the table)");
+  ExpectRefused(WithSchema("day STRING, a ARRAY<STRUCT<m: MAP<INT, DATE>, `x y`: INT>>"),
+                R"(field 1 is "a[].x y" in the table and "a[].m" in this run)");
+}
+
+TEST_F(RefusalTest, AppendsToAnotherProgramsNestedColumns) {
+  using parquet::Repetition;
+  using parquet::schema::GroupNode;
+  parquet::schema::NodePtr node = parquet::schema::Int96("at");
+  std::string ddl = "TIMESTAMP";
+  for (int depth = 0; depth < kMaxNesting; ++depth) {
+    node = GroupNode::Make("a", Repetition::OPTIONAL,
+                           {GroupNode::Make("list", Repetition::REPEATED, {node})},
+                           parquet::LogicalType::List());
+    ddl.insert(0, "ARRAY<").append(">");
+  }
+  const auto root = GroupNode::Make("schema", Repetition::REQUIRED, {node});
+  parquet::ParquetFileWriter::Open(
+      Must(arrow::io::FileOutputStream::Open(temp.Write("t/day=1/0.parquet", ""))),
+      std::static_pointer_cast<GroupNode>(root))
+      ->Close();
+  Must(InspectTable(WithSchema(("day INT, a " + ddl).c_str())));
+  ExpectRefused(WithSchema("day INT, a INT"), R"("a" is ARRAY<ARRAY<)");
+}
+
 TEST_F(RefusalTest, AppendsToAnotherProgramsFolder) {
   const std::string file = temp.Write("t/d%61y=1/0.parquet", "not Parquet");
   temp.Write("t/d%61y=1/.0.parquet.crc", "");
