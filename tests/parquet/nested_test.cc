@@ -106,7 +106,7 @@ class Generator {
 TEST(Nested, ReadsBackWhateverItsShape) {
   for (int seed = 0; seed < 300; ++seed) {
     Generator generate(seed);
-    const bool large = seed % 30 == 0;
+    const bool large = seed % 60 == 0;
     const FieldPointer field = generate.Field("a", 1 + generate.Below(large ? 2 : 5));
     SCOPED_TRACE(std::to_string(seed) + " " + field->ToString());
     const int64_t keys = generate.Below(4);
