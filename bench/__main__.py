@@ -29,7 +29,10 @@ def _parse_arguments() -> argparse.Namespace:
             flag, nargs="+", choices=names, default=names, metavar="NAME", help="which to run"
         )
     parser.add_argument(
-        "--size", type=_positive, default=300, help="MB a file; `large` has ten times that"
+        "--size",
+        type=_positive,
+        default=300,
+        help="MB a file; `large` and `json-array` have ten times that",
     )
     parser.add_argument("--seed", type=_positive, default=1, help="of the generators")
     parser.add_argument("--repetitions", type=_positive, default=5, help="timed runs an engine")
@@ -43,13 +46,17 @@ def main() -> int:
     failed = False
     for name in arguments.workloads:
         workload = WORKLOADS[name]
+        action = "infer" if workload.infers else "load"
+        task = f"{action} {'csv' if workload.suffix == '.csv' else 'json'}"
         engines = [
-            each for each in arguments.engines if workload.with_peers or not ENGINES[each].is_peer
+            each
+            for each in arguments.engines
+            if task in ENGINES[each].setups and (workload.with_peers or not ENGINES[each].is_peer)
         ]
         if not engines:
             continue
         source, facts = generate(name, arguments.size, arguments.seed, _DATA)
-        runner = Runner(source, facts, workload.times_start)
+        runner = Runner(task, source, facts, workload.times_start)
         outcomes = runner.compare(engines, arguments.repetitions)
         print(report.section(workload.title, runner, outcomes), flush=True)
         failed |= any(each.failure and not ENGINES[each.engine].is_peer for each in outcomes)

@@ -2,17 +2,48 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-# A value that is not of its type, a record with a field too few, and one with a field too many.
-EVERY_FAULT = ("type", "short", "long")
+T = TypeVar("T")
+
+# A value that is not of its type, a CSV record with a field too few, one with a field too many, and
+# a line of JSON that ends early.
+EVERY_FAULT = ("type", "short", "long", "cut")
+
+# A scalar by its name in Spark, an array as a list of its one element type, or a struct.
+Type = str | list["Type"] | dict[str, "Type"]
+
+
+def translate(
+    type_: Type,
+    scalar: Callable[[str], T],
+    array: Callable[[T], T],
+    struct: Callable[[dict[str, T]], T],
+) -> T:
+    """The same type in an engine's own terms."""
+    if isinstance(type_, str):
+        return scalar(type_)
+    if isinstance(type_, list):
+        return array(translate(type_[0], scalar, array, struct))
+    return struct({name: translate(each, scalar, array, struct) for name, each in type_.items()})
+
+
+def spell(type_: Type, scalar: Callable[[str], str], array: str, struct: str) -> str:
+    """The same type in a dialect of SQL. `array` and `struct` have `{}` for what they hold."""
+    return translate(
+        type_,
+        scalar,
+        array.format,
+        lambda fields: struct.format(", ".join(map(" ".join, fields.items()))),
+    )
 
 
 class Job(NamedTuple):
-    """Turn one file into Snappy Parquet."""
+    """Turn one file into Snappy Parquet, or infer its schema from every record."""
 
+    task: str  # "load csv", "load json", "infer csv" or "infer json".
     source: str
-    columns: dict[str, str]  # The Spark type of each.
+    columns: dict[str, Type]
     required: list[str]
     multi_line: bool
     output: str  # An empty folder.
@@ -20,9 +51,18 @@ class Job(NamedTuple):
     @property
     def ddl(self) -> str:
         return ", ".join(
-            f"{name} {type_}{' NOT NULL' if name in self.required else ''}"
+            f"{name} {spell(type_, str, 'ARRAY<{}>', 'STRUCT<{}>')}"
+            f"{' NOT NULL' if name in self.required else ''}"
             for name, type_ in self.columns.items()
         )
+
+    @property
+    def infers(self) -> bool:
+        return self.task.startswith("infer")
+
+    @property
+    def schema_file(self) -> str:
+        return f"{self.output}/schema.txt"
 
     @property
     def table(self) -> str:
@@ -39,6 +79,7 @@ class Job(NamedTuple):
 
 
 # Entering it imports the engine and starts its session. What it yields is the work to be timed.
+# The work of inference returns the schema, in any form that prints the names of its columns.
 Session = AbstractContextManager[Callable[[], object]]
 
 
@@ -52,7 +93,7 @@ class Setup(NamedTuple):
 class Engine(NamedTuple):
     title: str
     package: str
-    setups: Mapping[str, Setup]
+    setups: Mapping[str, Mapping[str, Setup]]  # By task, then by name.
     is_peer: bool = True  # If not, it must quarantine every bad record.
     is_command: bool = False  # Its work is a process of its own, whose start is always timed.
 

@@ -31,7 +31,7 @@ def preamble(engines: list[str], repetitions: int, seed: int) -> str:
         f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else platform.machine()}, "
         f"{memory:.0f} GiB, Linux {platform.release()}, Python {platform.python_version()}.\n"
         f"{', '.join(f'{package} {version(package)}' for package in packages)}.\n"
-        f"CSV to Snappy Parquet from a warm page cache; median of {repetitions}, seed {seed}.\n"
+        f"Loads write Snappy Parquet. Warm page cache; median of {repetitions}, seed {seed}.\n"
         "ingate's output includes its lineage columns and quarantine, and its time includes fsync."
     )
 
@@ -41,6 +41,8 @@ def section(title: str, runner: Runner, outcomes: list[Outcome]) -> str:
     finished = [outcome for outcome in outcomes if not outcome.failure]
     peers = [outcome for outcome in finished if ENGINES[outcome.engine].is_peer]
     rows = [list(_COLUMNS), list(_COLUMNS.values()), *(_row(each, peers) for each in finished)]
+    if runner.task.startswith("infer"):
+        rows = [row[: list(_COLUMNS).index("Output, MB")] for row in rows]
     return "\n".join(
         [
             f"\n### {title}\n",
@@ -48,7 +50,7 @@ def section(title: str, runner: Runner, outcomes: list[Outcome]) -> str:
             f"{facts.records:,} records, {sum(facts.faults.values()):,} of them bad.\n",
             *(f"| {' | '.join(row)} |" for row in rows),
             *(
-                f"\n{ENGINES[outcome.engine].title} failed: `{outcome.failure}`"
+                f"\n{ENGINES[outcome.engine].title} failed, and is left out: `{outcome.failure}`"
                 for outcome in outcomes
                 if outcome.failure
             ),
@@ -62,7 +64,8 @@ def _row(outcome: Outcome, peers: list[Outcome]) -> list[str]:
     speed = size = ""
     if peers:
         speed = f"{min(peer.usage.seconds for peer in peers) / usage.seconds:.2f}x"
-        size = f"{last.size / min(peer.runs[-1].size for peer in peers):.2f}x"
+        if smallest := min(peer.runs[-1].size for peer in peers):
+            size = f"{last.size / smallest:.2f}x"
     return [
         ENGINES[outcome.engine].title,
         outcome.setup,

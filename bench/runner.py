@@ -14,11 +14,11 @@ import pyarrow.parquet as pq
 
 from bench.engines import ENGINES
 from bench.job import Job, Usage
-from bench.workloads.dirty_csv import Facts
+from bench.workloads.dirty_file import Facts
 
 
 class RunError(Exception):
-    """An engine failed, or wrote the wrong number of rows."""
+    """An engine failed, or its output is not what the file holds."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Runner:
+    task: str
     source: Path
     facts: Facts
     times_start: bool
@@ -77,7 +78,7 @@ class Runner:
 
     def _choose_setup(self, engine: str) -> Outcome:
         """Tries each set-up once, as the best one varies with the data, machine and release."""
-        setups = list(ENGINES[engine].setups)
+        setups = list(ENGINES[engine].setups[self.task])
         if len(setups) == 1:
             return Outcome(engine, setups[0])
         seconds = {}
@@ -96,12 +97,22 @@ class Runner:
         try:
             # Beside the source, because /tmp may be memory, where writing costs less.
             with tempfile.TemporaryDirectory(prefix="output-", dir=self.source.parent) as output:
-                job = Job(str(self.source), facts.columns, facts.required, facts.multi_line, output)
+                job = Job(
+                    self.task,
+                    str(self.source),
+                    facts.columns,
+                    facts.required,
+                    facts.multi_line,
+                    output,
+                )
                 usage = self._measure(engine, setup, job)
                 files = set(Path(output).rglob("*.parquet"))
                 rejects = {file for file in files if file.is_relative_to(job.quarantine)}
                 run = Run(usage, _output(files - rejects), _output(rejects))
-            self._check(engine, setup, run)
+                if job.infers:
+                    self._check_schema(Path(job.schema_file).read_text())
+                else:
+                    self._check_rows(engine, setup, run)
         except RunError as error:
             print(error, file=sys.stderr)
             raise
@@ -129,14 +140,20 @@ class Runner:
         usage = Usage(*json.loads(result.read_text()))
         return usage._replace(seconds=seconds) if whole_process else usage
 
-    def _check(self, engine: str, setup: str, run: Run) -> None:
+    def _check_schema(self, schema: str) -> None:
+        """Engines differ on the types, but all must find the columns."""
+        if missing := [name for name in self.facts.columns if name not in schema]:
+            raise RunError(f"did not find the columns {', '.join(missing)}")
+
+    def _check_rows(self, engine: str, setup: str, run: Run) -> None:
         faults = self.facts.faults
         if not ENGINES[engine].is_peer:
             dropped = quarantined = sum(faults.values())
         elif "assorted" in faults:
             return  # No peer says what a stray quote costs. The report shows the rows it kept.
         else:
-            dropped = sum(faults[kind] for kind in ENGINES[engine].setups[setup].drops)
+            drops = ENGINES[engine].setups[self.task][setup].drops
+            dropped = sum(faults.get(kind, 0) for kind in drops)
             quarantined = 0
         expected = self.facts.records - dropped
         if (run.table.rows, run.quarantine.rows) != (expected, quarantined):

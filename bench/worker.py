@@ -43,16 +43,20 @@ def _family_cpu_seconds() -> float:
 
 def main(engine_name: str, setup: str, job_json: str, result_path: str, timed: str) -> None:
     engine = ENGINES[engine_name]
-    with engine.setups[setup].start(Job(*json.loads(job_json))) as work:
+    job = Job(*json.loads(job_json))
+    with engine.setups[job.task][setup].start(job) as work:
         cpu_before = 0 if timed == "process" else _family_cpu_seconds()
         started = time.perf_counter()
-        work()
+        answer = work()
         seconds = time.perf_counter() - started
         cpu_seconds = _family_cpu_seconds() - cpu_before
         if engine.is_command:
             peak_bytes = 1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
         else:
             peak_bytes = sum(map(_peak_bytes, _family(os.getpid())))
+    if job.infers:
+        with open(job.schema_file, "w") as file:
+            file.write(str(answer))
     with open(result_path, "w") as file:
         json.dump(Usage(seconds, cpu_seconds, peak_bytes), file)
 

@@ -1,10 +1,14 @@
-"""chDB (ClickHouse) either skips bad records, or keeps them with bad values nulled."""
+"""chDB (ClickHouse) either skips bad records, or keeps them with bad values nulled.
+
+In JSON, skipping a broken line can take the next record with it, which the count of rows shows.
+Reading lines as text and extracting their values does not.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from bench.job import EVERY_FAULT, Engine, Job, Setup
+from bench.job import EVERY_FAULT, Engine, Job, Session, Setup, spell
 
 _TYPES = {
     "BIGINT": "Int64",
@@ -17,40 +21,80 @@ _TYPES = {
     "TIMESTAMP": "DateTime64(6)",
 }
 _SKIP = "input_format_allow_errors_ratio = 1, input_format_allow_errors_num = 1000000000"
-_NULL = (
-    "input_format_csv_use_default_on_bad_values = 1, "
-    "input_format_csv_allow_variable_number_of_columns = 1"
-)
+_RAGGED = "input_format_csv_allow_variable_number_of_columns = 1"
+_NULL = f"input_format_csv_use_default_on_bad_values = 1, {_RAGGED}"
 _SMALL_GROUPS = (
     "output_format_parquet_row_group_size = 65536, "
     "min_insert_block_size_rows = 0, min_insert_block_size_bytes = 0"
 )
+_WHOLE_FILE = (
+    "input_format_max_rows_to_read_for_schema_inference = 1000000000000, "
+    "input_format_max_bytes_to_read_for_schema_inference = 1000000000000"
+)
 
 
 @contextmanager
-def _insert(job: Job, *, settings: str) -> Iterator[Callable[[], object]]:
+def _session(statement: str) -> Iterator[Callable[[], object]]:
     from chdb.session import Session
 
-    structure = ", ".join(
-        f"{name} Nullable({_TYPES[type_]})" for name, type_ in job.columns.items()
-    )
-    statement = f"""
-        INSERT INTO FUNCTION file({job.table_file!r}, Parquet)
-        SELECT * FROM file({job.source!r}, CSVWithNames, {structure!r})
-        SETTINGS output_format_parquet_compression_method = 'snappy',
-                 output_format_parquet_write_bloom_filter = 0,
-                 date_time_input_format = 'basic', {settings}"""
     with Session() as session:
         session.query("SELECT 1")
         yield lambda: session.query(statement)
 
 
+def _format(job: Job) -> str:
+    return "CSVWithNames" if job.task.endswith("csv") else "JSONEachRow"
+
+
+def _scalar(type_: str) -> str:
+    return f"Nullable({_TYPES[type_]})"
+
+
+def _insert(job: Job, *, settings: str, by_line: bool = False) -> Session:
+    structure = ", ".join(
+        f"{name} {spell(type_, _scalar, 'Array({})', 'Tuple({})')}"
+        for name, type_ in job.columns.items()
+    )
+    rows = f"* FROM file({job.source!r}, {_format(job)}, {structure!r})"
+    if by_line:
+        names = ", ".join(f"record.{name} AS {name}" for name in job.columns)
+        rows = f"""{names} FROM (SELECT JSONExtract(line, 'Tuple({structure})') AS record
+                                 FROM file({job.source!r}, LineAsString))"""
+    return _session(f"""
+        INSERT INTO FUNCTION file({job.table_file!r}, Parquet)
+        SELECT {rows}
+        SETTINGS output_format_parquet_compression_method = 'snappy',
+                 output_format_parquet_write_bloom_filter = 0,
+                 date_time_input_format = 'basic', {settings}""")
+
+
+def _describe(job: Job) -> Session:
+    return _session(
+        f"DESCRIBE file({job.source!r}, {_format(job)}) SETTINGS {_WHOLE_FILE}, {_RAGGED}"
+    )
+
+
+_SKIPPING = Setup(partial(_insert, settings=_SKIP), EVERY_FAULT)
+
 ENGINE = Engine(
     "chDB",
     "chdb",
     {
-        "skipping": Setup(partial(_insert, settings=_SKIP), EVERY_FAULT),
-        "nulling": Setup(partial(_insert, settings=_NULL)),
-        "nulling, small row groups": Setup(partial(_insert, settings=f"{_NULL}, {_SMALL_GROUPS}")),
+        "load csv": {
+            "skipping": _SKIPPING,
+            "nulling": Setup(partial(_insert, settings=_NULL)),
+            "nulling, small row groups": Setup(
+                partial(_insert, settings=f"{_NULL}, {_SMALL_GROUPS}")
+            ),
+        },
+        "load json": {
+            "skipping": _SKIPPING,
+            "skipping, small row groups": Setup(
+                partial(_insert, settings=f"{_SKIP}, {_SMALL_GROUPS}"), EVERY_FAULT
+            ),
+            "JSONExtract": Setup(partial(_insert, settings=_SMALL_GROUPS, by_line=True)),
+        },
+        "infer csv": {"DESCRIBE": Setup(_describe)},
+        "infer json": {"DESCRIBE": Setup(_describe)},
     },
 )

@@ -20,11 +20,23 @@ def _command(job: Job) -> Iterator[Callable[[], object]]:
     import subprocess
 
     program = os.path.join(os.path.dirname(sys.executable), "ingate")
-    command = [program, "load", job.source, "--schema", job.ddl, "--to", job.table]
-    yield lambda: subprocess.run(command, check=True)
+    load = ["load", job.source, "--schema", job.ddl, "--to", job.table]
+    arguments = ["infer", job.source, "--ddl"] if job.infers else load
+    yield lambda: subprocess.check_output([program, *arguments])
 
 
-FUNCTION = Engine("ingate.load()", "ingate", {"default": Setup(_function)}, is_peer=False)
+_LOADS = ("load csv", "load json")
+
+FUNCTION = Engine(
+    "ingate.load()",
+    "ingate",
+    {task: {"default": Setup(_function)} for task in _LOADS},
+    is_peer=False,
+)
 COMMAND = Engine(
-    "ingate load", "ingate", {"default": Setup(_command)}, is_peer=False, is_command=True
+    "ingate command",
+    "ingate",
+    {task: {"default": Setup(_command)} for task in (*_LOADS, "infer csv", "infer json")},
+    is_peer=False,
+    is_command=True,
 )

@@ -21,18 +21,29 @@ _SETTINGS = {
 
 
 @contextmanager
-def _convert(job: Job) -> Iterator[Callable[[], object]]:
+def _read(job: Job) -> Iterator[Callable[[], object]]:
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     from pyspark.sql import SparkSession
 
     with SparkSession.builder.master("local[*]").config(map=_SETTINGS).getOrCreate() as spark:
-        reader = spark.read.schema(job.ddl).options(
+        reader = spark.read.format(job.task.split()[1]).options(
             header=True,
             escape='"',
             multiLine=job.multi_line,
             mode="DROPMALFORMED",
         )
-        yield lambda: reader.csv(job.source).write.parquet(job.table, compression="snappy")
+        if job.infers:
+            yield lambda: reader.load(job.source, inferSchema=True).schema
+        else:
+            reader = reader.schema(job.ddl)
+            yield lambda: reader.load(job.source).write.parquet(job.table, compression="snappy")
 
 
-ENGINE = Engine("Spark", "pyspark", {"DROPMALFORMED": Setup(_convert, EVERY_FAULT)})
+ENGINE = Engine(
+    "Spark",
+    "pyspark",
+    {
+        task: {"DROPMALFORMED": Setup(_read, EVERY_FAULT)}
+        for task in ("load csv", "load json", "infer csv", "infer json")
+    },
+)

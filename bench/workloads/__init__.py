@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from bench.workloads import dirty_csv, tables
-from bench.workloads.dirty_csv import Facts
+from bench.workloads import dirty_csv, dirty_json, tables
+from bench.workloads.dirty_file import Facts
 from examples import partner_orders
 
 
@@ -20,6 +20,7 @@ class Workload:
     times_start: bool = False
     with_peers: bool = True
     suffix: str = ".csv"
+    infers: str = ""  # The workload whose file's schema is to be inferred, in place of a load.
 
 
 def _write_small(path: Path, _size: int, seed: int) -> Facts:
@@ -38,7 +39,22 @@ def _write_demo(path: Path, _size: int, seed: int) -> Facts:
     )
 
 
-WORKLOADS = {
+def _json_lines() -> dict[str, Workload]:
+    shapes = {"flat": tables.ORDERS.columns, "nested": tables.NESTED_ORDERS}
+    return {
+        f"json-{shape}{'' if dirty else '-clean'}{'-shuffled' if shuffled else ''}": Workload(
+            f"JSON Lines, {shape}, {'dirty' if dirty else 'clean'}, "
+            f"keys in {'shuffled' if shuffled else 'fixed'} order",
+            partial(dirty_json.write_lines, fields, dirty=dirty, shuffled=shuffled),
+            suffix=".jsonl",
+        )
+        for shape, fields in shapes.items()
+        for dirty in (True, False)
+        for shuffled in (False, True)
+    }
+
+
+_LOADS = {
     "typed": Workload("Typed columns", partial(dirty_csv.write, tables.ORDERS)),
     "text": Workload("Quoted multi-line text", partial(dirty_csv.write, tables.REVIEWS)),
     "wide": Workload("200 columns", partial(dirty_csv.write, tables.READINGS)),
@@ -52,6 +68,24 @@ WORKLOADS = {
         10,
         with_peers=False,
     ),
+    **_json_lines(),
+    "json-array": Workload(
+        "One JSON array, for peak memory",
+        partial(dirty_json.write_array, tables.NESTED_ORDERS),
+        10,
+        with_peers=False,
+        suffix=".json",
+    ),
+}
+
+# Clean JSON, which every peer can read.
+WORKLOADS = _LOADS | {
+    name: replace(_LOADS[load], title=f"Inference from the whole file: {what}", infers=load)
+    for name, load, what in (
+        ("infer-typed", "typed", "typed CSV"),
+        ("infer-json-flat", "json-flat-clean", "flat JSON Lines"),
+        ("infer-json-nested", "json-nested-clean", "nested JSON Lines"),
+    )
 }
 
 
@@ -63,6 +97,7 @@ def _generators_digest() -> str:
 def generate(name: str, megabytes: float, seed: int, folder: Path) -> tuple[Path, Facts]:
     """Writes the workload's file, unless `folder` holds it from the same generators."""
     workload = WORKLOADS[name]
+    name = workload.infers or name
     megabytes *= workload.scale
     stem = f"{name}-{megabytes:g}MB-seed{seed}" if megabytes else f"{name}-seed{seed}"
     path = folder / f"{stem}{workload.suffix}"

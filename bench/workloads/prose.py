@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from bench.workloads.values import Integers, Rows, Values, zipf
+from bench.workloads.values import Integers, Rows, Values, joined, zipf
 
 _WORDS_PER_LANGUAGE = 20_000
 _SET_PHRASE_SHARE = 0.6
@@ -37,13 +37,8 @@ def _tokens() -> pa.Array:
     for letters, longest in _LANGUAGES.values():
         lengths = 1 + rng.binomial(longest, 0.85 * rarity)
         drawn = zipf(rng, len(letters), int(lengths.sum()))
-        tokens.append(_joined(pa.array(list(letters)).take(drawn), lengths))
+        tokens.append(joined(pa.array(list(letters)).take(drawn), lengths))
     return pa.concat_arrays(tokens)
-
-
-def _joined(pieces: pa.Array, lengths: Integers) -> pa.Array:
-    offsets = np.concatenate(([0], lengths.cumsum())).astype(np.int32)
-    return pc.binary_join(pa.ListArray.from_arrays(offsets, pieces), "")
 
 
 def _language_of(rows: Rows) -> Integers:
@@ -73,7 +68,7 @@ def quoted_text(median_words: int) -> Values:
         gaps = rows.rng.choice(np.arange(len(_GAPS)).repeat(list(_GAPS.values())), total)
         # A gap follows every word but a text's last.
         tokens = np.delete(np.column_stack((words, gaps)).ravel(), 2 * lengths.cumsum() - 1)
-        text = _joined(_tokens().take(tokens), 2 * lengths - 1)
+        text = joined(_tokens().take(tokens), 2 * lengths - 1)
         return pc.binary_join_element_wise('"', text, '"', "")
 
     return values

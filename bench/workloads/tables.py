@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bench.workloads import prose, values
-from bench.workloads.values import Column, Table
+from bench.workloads.values import Array, Column, Struct, Table
 
 _COUNTRIES = values.codes("US", "DE", "GB", "FR", "JP", "BR", "IN", "PL", "KR", "NL", "MX", "SE")
 
@@ -20,6 +20,28 @@ ORDERS = Table(
         Column("paid", "BOOLEAN", values.flags),
     ),
     rows_per_batch=50_000,
+)
+
+_CUSTOMER = (
+    Column("id", "BIGINT", values.keys(2_000_000)),
+    Column("name", "STRING", values.prefixed("Customer ", values.keys(200_000))),
+    Column("country", "STRING", _COUNTRIES, null_share=0.005),
+    Column("since", "DATE", values.dates, null_share=0.05),
+)
+_ITEM = (
+    Column("sku", "STRING", values.prefixed("SKU-", values.keys(20_000))),
+    Column("quantity", "INT", values.counts(4)),
+    Column("price", "DECIMAL(10,2)", values.prices),
+)
+_TAGS = values.codes("web", "mobile", "gift", "express", "promo", "b2b", "fragile", "pickup")
+
+NESTED_ORDERS = (
+    Column("order_id", "STRING", values.prefixed("ORD-", values.serial)),
+    Column("order_ts", "TIMESTAMP", values.timestamps),
+    Struct("customer", _CUSTOMER),
+    Array("items", Struct("item", _ITEM), mean_length=3),
+    Array("tags", Column("tag", "STRING", _TAGS), mean_length=2),
+    Column("paid", "BOOLEAN", values.flags),
 )
 
 REVIEWS = Table(

@@ -8,7 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from bench.job import Type
+
 Integers = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 
 _START = 1_704_067_200  # 2024-01-01
 _DAY = 86_400
@@ -45,6 +48,36 @@ class Table:
     columns: Sequence[Column]  # The first is NOT NULL.
     rows_per_batch: int
     multi_line: bool = False
+
+
+@dataclass(frozen=True)
+class Struct:
+    name: str
+    fields: Sequence["Field"]
+
+    @property
+    def type(self) -> Type:
+        return {field.name: field.type for field in self.fields}
+
+
+@dataclass(frozen=True)
+class Array:
+    name: str
+    element: "Field"
+    mean_length: float  # None is empty.
+
+    @property
+    def type(self) -> Type:
+        return [self.element.type]
+
+
+Field = Column | Struct | Array
+
+
+def joined(pieces: pa.Array, lengths: Integers, separator: str = "") -> pa.Array:
+    """One text from each run of `lengths` pieces."""
+    offsets = np.concatenate(([0], lengths.cumsum())).astype(np.int32)
+    return pc.binary_join(pa.ListArray.from_arrays(offsets, pieces), separator)
 
 
 def zipf(rng: np.random.Generator, ranks: int, count: int) -> Integers:
