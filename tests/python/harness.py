@@ -56,6 +56,15 @@ def load_text(content, schema=SCHEMA, **options):
     return load(write("in.csv", content), schema, options=options)
 
 
+def json_lines(*records):
+    """Text is taken as it is, so that it may be broken."""
+    return "".join(f"{each if isinstance(each, str) else json.dumps(each)}\n" for each in records)
+
+
+def load_json(content, schema=SCHEMA, **options):
+    return load(write("in.json", content), schema, options=options)
+
+
 def refusal(source, schema=SCHEMA, **keywords):
     """The error of a load that must be refused, and must publish nothing."""
     before = published()
@@ -134,6 +143,10 @@ def column(name, folder=TABLE):
 
 def counts(result):
     return result.total, result.clean, result.quarantined, result.dropped
+
+
+def drift(result):
+    return [(entry["kind"], entry["column"]) for entry in result.drift]
 
 
 def run_records():

@@ -13,16 +13,13 @@ from harness import (
     clean,
     column,
     counts,
+    drift,
     load,
     load_text,
     refusal,
     rejects,
     write,
 )
-
-
-def drift(result):
-    return [(entry["kind"], entry["column"]) for entry in result.drift]
 
 
 def test_lineage_says_when_and_from_where_each_row_came():

@@ -1,6 +1,8 @@
 """Spark, DuckDB, Polars and pyarrow read our tables with the right types and values."""
 
+import json
 import operator
+import random
 from datetime import date, datetime, timezone
 from decimal import Decimal
 
@@ -13,7 +15,7 @@ import pyarrow.csv
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 import pytest
-from harness import LINEAGE, QUARANTINE, load_text, parquet_files
+from harness import LINEAGE, QUARANTINE, TABLE, load_json, load_text, parquet_files
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
@@ -177,6 +179,48 @@ def test_a_filter_finds_its_rows(read, lake, sample, where):
 
     assert ids
     assert sorted(read(lake / "flat", where)["id"].to_pylist()) == ids
+
+
+NESTED = """id INT, customer STRUCT<name: STRING, home: STRUCT<since: DATE, zip: INT>>,
+    items ARRAY<STRUCT<sku: STRING NOT NULL, price: DECIMAL(10,2), sizes: ARRAY<BIGINT>>>,
+    grid ARRAY<ARRAY<DOUBLE>>, flags MAP<STRING, ARRAY<BOOLEAN>>"""
+
+
+def nested_records():
+    """A null, an empty value and a full one at every level."""
+    rng = random.Random(1)
+
+    def maybe(value):
+        return value if rng.random() < 0.8 else None
+
+    def some(make):
+        return maybe([maybe(make()) for _ in range(rng.randrange(4))])
+
+    def item():
+        sku, price = f"S{rng.randrange(50)}", maybe(Decimal(rng.randrange(10**6)).scaleb(-2))
+        return {"sku": sku, "price": price, "sizes": some(lambda: rng.getrandbits(63))}
+
+    def record(number):
+        home = {"since": maybe(date(2024, 1, rng.randint(1, 31))), "zip": maybe(number)}
+        flags = {key: some(lambda: rng.random() < 0.5) for key in "abc"[: rng.randrange(4)]}
+        return {
+            "id": number,
+            "customer": maybe({"name": maybe(f"née {number}"), "home": maybe(home)}),
+            "items": some(item),
+            "grid": some(lambda: some(rng.random)),
+            "flags": maybe(flags),
+        }
+
+    return [record(number) for number in range(2000)]
+
+
+def test_nested_values(read, tmp_path):
+    expected = nested_records()
+    load_json(json.dumps(expected, default=str), NESTED)
+
+    table = read(tmp_path / TABLE).drop_columns(LINEAGE).sort_by("id")
+
+    assert table.to_pylist(maps_as_pydicts="strict") == expected
 
 
 def test_the_quarantine_can_be_read(read, tmp_path):

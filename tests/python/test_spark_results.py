@@ -6,20 +6,36 @@ import math
 from datetime import date, datetime
 from decimal import Decimal
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
-from harness import QUARANTINE, clean, column, corpus, load, published, write
+from harness import (
+    LINEAGE,
+    QUARANTINE,
+    TABLE,
+    column,
+    corpus,
+    load,
+    parquet_files,
+    published,
+    write,
+)
 
 import ingate
 
 # Where the gate's defaults are not Spark's.
-SPARK_DEFAULTS = {
+SPARK_CSV_DEFAULTS = {
     "header": "false",
     "ignoreleadingwhitespace": "false",
     "ignoretrailingwhitespace": "false",
 }
 
 # The gate has no corrupt column to give a type, and no session to make case-sensitive.
-INEXPRESSIBLE = {"csv/corrupt-must-be-string", "csv/enforce-schema-false-case-sensitive"}
+INEXPRESSIBLE = {
+    "csv/corrupt-must-be-string",
+    "csv/enforce-schema-false-case-sensitive",
+    "json/corrupt-must-be-string",
+}
 
 # Where the gate differs on purpose: its clean rows and its quarantined records.
 DIFFERENCES = {
@@ -33,22 +49,47 @@ DIFFERENCES = {
         [[8, {"decimal": "1000.00"}]],
         ["1,abc", "2,NaN", "3,Infinity", "4,1.2.3", "5,$5", "6, 1.5", "7,1.5 "],
     ),
+    # Each element of an array is a record, so it is the elements that are rejected.
+    "json/root-array-of-scalars": ([[1, "a"]], ["1", "2"]),
+    "json/root-array-nested": ([[1, "a"]], ['[{"id":2}]']),
+    # An object with none of the contract's keys is no record of this table.
+    "json/root-empty-object": ([[1, "a"]], ["{}"]),
 }
+
+# Where Spark gives one corrupt row for a whole file, the gate refuses it, with this condition.
+REFUSALS = {"json/multiline-truncated": "FAILED_READ_FILE.TRUNCATED"}
 
 CASES = [
     case
-    for case in corpus("spark_csv.jsonl")
+    for case in corpus("spark_csv.jsonl") + corpus("spark_json.jsonl")
     if case["schema"] and "query" not in case and case["id"] not in INEXPRESSIBLE
 ]
 
 
-def cases(kind):
-    chosen = [case for case in CASES if kind in case["expect"]]
-    return pytest.mark.parametrize("case", chosen, ids=lambda case: case["id"].removeprefix("csv/"))
+def condition(case):
+    """What the gate's error must name, or None if it must load the case."""
+    return REFUSALS.get(case["id"], case["expect"].get("error"))
+
+
+def cases(*, failing):
+    chosen = [case for case in CASES if failing == (condition(case) is not None)]
+    return pytest.mark.parametrize("case", chosen, ids=lambda case: case["id"])
 
 
 def tagged(value):
-    """Spell a value as the corpus does."""
+    """Spell an Arrow scalar as the corpus does."""
+    if not value.is_valid:
+        return None
+    if isinstance(value, pa.StructScalar):
+        return {"row": {name: tagged(field) for name, field in value.items()}}
+    if isinstance(value, pa.MapScalar):
+        return {"map": sorted([entry[0].as_py(), tagged(entry[1])] for entry in value.values)}
+    if isinstance(value, pa.ListScalar):
+        return [tagged(element) for element in value.values]
+    return tagged_atom(value.as_py())
+
+
+def tagged_atom(value):
     if isinstance(value, float) and (not math.isfinite(value) or repr(value) == "-0.0"):
         return {"float": json.dumps(value)}
     if isinstance(value, Decimal):
@@ -58,6 +99,11 @@ def tagged(value):
     if isinstance(value, date):
         return {"date": value.isoformat()}
     return {"bytes": value.hex()} if isinstance(value, bytes) else value
+
+
+def tagged_rows():
+    tables = [pq.read_table(file).drop_columns(LINEAGE) for file in parquet_files(TABLE)]
+    return [list(map(tagged, row)) for table in tables for row in zip(*table.columns, strict=True)]
 
 
 def split_schema(case):
@@ -75,10 +121,13 @@ def load_case(case):
     for name, content in case["files"].items():
         is_text = isinstance(content, str)
         write(f"in/{name}", content if is_text else base64.b64decode(content["base64"]))
-    options = SPARK_DEFAULTS | {"timezone": case["conf"].get("spark.sql.session.timeZone")}
+    options = {"timezone": case["conf"].get("spark.sql.session.timeZone")}
+    options |= SPARK_CSV_DEFAULTS if case["format"] == "csv" else {}
     options |= {name.lower(): value for name, value in case["options"].items()}
     options.pop("columnnameofcorruptrecord", None)
-    load(f"in/{case.get('path', '')}", split_schema(case)[0], options=options)
+    load(
+        f"in/{case.get('path', '')}", split_schema(case)[0], format=case["format"], options=options
+    )
 
 
 def spark_result(case):
@@ -89,20 +138,20 @@ def spark_result(case):
     return good, [row[at] for row in rows if row[at] is not None]
 
 
-@cases("rows")
+@cases(failing=False)
 def test_rows(case):
     good, bad = DIFFERENCES.get(case["id"]) or spark_result(case)
 
     load_case(case)
 
     # Unlike ==, repr tells 1, 1.0 and True apart.
-    assert [repr([tagged(value) for value in row]) for row in clean()] == list(map(repr, good))
+    assert list(map(repr, tagged_rows())) == list(map(repr, good))
     assert column("record", QUARANTINE) == bad
 
 
-@cases("error")
+@cases(failing=True)
 def test_error(case):
-    with pytest.raises(ingate.IngateError, match=case["expect"]["error"] or None):
+    with pytest.raises(ingate.IngateError, match=condition(case) or None):
         load_case(case)
     assert not published()
 

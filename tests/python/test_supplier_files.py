@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from harness import QUARANTINE, TABLE, clean, column, corpus, run, write
 
-CASES = [case for case in corpus("supplier_files.jsonl") if ".csv" in Path(case["file"]).suffixes]
+CASES = corpus("supplier_files.jsonl")
 
 
 def plain(value):
@@ -26,8 +26,8 @@ def meets(got, expect):
     return got["status"] == 0 and all(got[key] == expect[key] for key in ("clean", "quarantined"))
 
 
-def test_every_csv_case_is_selected():
-    assert len(CASES) == 34
+def test_no_case_is_missing():
+    assert len(CASES) == 40
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
