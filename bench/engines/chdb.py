@@ -1,7 +1,7 @@
 """chDB (ClickHouse) either skips bad records, or keeps them with bad values nulled.
 
-In JSON, skipping a broken line can take the next record with it, which the count of rows shows.
-Reading lines as text and extracting their values does not.
+Dirty JSON is read as lines of text, whose values are extracted. Skipping errors in JSONEachRow loses
+good records after a cut line, and takes minutes on 300 MB, so that format is left to fail at once.
 """
 
 from collections.abc import Callable, Iterator
@@ -21,6 +21,7 @@ _TYPES = {
     "TIMESTAMP": "DateTime64(6)",
 }
 _SKIP = "input_format_allow_errors_ratio = 1, input_format_allow_errors_num = 1000000000"
+_STRICT = "input_format_allow_errors_num = 0"
 _RAGGED = "input_format_csv_allow_variable_number_of_columns = 1"
 _NULL = f"input_format_csv_use_default_on_bad_values = 1, {_RAGGED}"
 _SMALL_GROUPS = (
@@ -74,24 +75,20 @@ def _describe(job: Job) -> Session:
     )
 
 
-_SKIPPING = Setup(partial(_insert, settings=_SKIP), EVERY_FAULT)
-
 ENGINE = Engine(
     "chDB",
     "chdb",
     {
         "load csv": {
-            "skipping": _SKIPPING,
+            "skipping": Setup(partial(_insert, settings=_SKIP), EVERY_FAULT),
             "nulling": Setup(partial(_insert, settings=_NULL)),
             "nulling, small row groups": Setup(
                 partial(_insert, settings=f"{_NULL}, {_SMALL_GROUPS}")
             ),
         },
         "load json": {
-            "skipping": _SKIPPING,
-            "skipping, small row groups": Setup(
-                partial(_insert, settings=f"{_SKIP}, {_SMALL_GROUPS}"), EVERY_FAULT
-            ),
+            "JSONEachRow": Setup(partial(_insert, settings=_STRICT)),
+            "JSONEachRow, small row groups": Setup(partial(_insert, settings=_SMALL_GROUPS)),
             "JSONExtract": Setup(partial(_insert, settings=_SMALL_GROUPS, by_line=True)),
         },
         "infer csv": {"DESCRIBE": Setup(_describe)},
