@@ -56,8 +56,9 @@ DIFFERENCES = {
     "json/root-empty-object": ([[1, "a"]], ["{}"]),
 }
 
-# Where Spark gives one corrupt row for a whole file, the gate refuses it, with this condition.
-REFUSALS = {"json/multiline-truncated": "FAILED_READ_FILE.TRUNCATED"}
+# To Spark a document that is cut short is one corrupt record. The gate cannot know how many records
+# are missing, so it refuses the file.
+TRUNCATED = {"json/multiline-truncated", "json/multiline-failfast"}
 
 CASES = [
     case
@@ -68,7 +69,7 @@ CASES = [
 
 def condition(case):
     """What the gate's error must name, or None if it must load the case."""
-    return REFUSALS.get(case["id"], case["expect"].get("error"))
+    return "FAILED_READ_FILE.TRUNCATED" if case["id"] in TRUNCATED else case["expect"].get("error")
 
 
 def cases(*, failing):
