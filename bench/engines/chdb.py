@@ -1,7 +1,7 @@
 """chDB (ClickHouse) either skips bad records, or keeps them with bad values nulled.
 
-Dirty JSON is read as lines of text, whose values are extracted. Skipping errors in JSONEachRow loses
-good records after a cut line, and takes minutes on 300 MB, so that format is left to fail at once.
+Dirty JSON is read as lines of text, whose values are extracted. Skipping errors in JSONEachRow
+loses good records and takes minutes on 300 MB, so that format is left to fail at once.
 """
 
 from collections.abc import Callable, Iterator

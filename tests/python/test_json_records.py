@@ -209,6 +209,7 @@ def test_text_after_the_array_is_not_dropped():
     ("text", "options", "ids", "bad"),
     [
         ('{\n"id": 1}\n{"id": 2}', {"multiLine": False}, [2], ["{", '"id": 1}']),
+        ('[{"id": 1}, {"id\n{"id": 2}', {"multiLine": False}, [2], ['[{"id": 1}, {"id']),
         ('{"id": 1}{"id": 2} {"id":\n3}', {"multiLine": True}, [1, 2, 3], []),
         ('{"id":\n1}|{"id"|{"id": 3}|', {"lineSep": "|"}, [1, 3], ['{"id"']),
     ],

@@ -57,8 +57,9 @@ DIFFERENCES = {
 }
 
 # To Spark a document that is cut short is one corrupt record. The gate cannot know how many records
-# are missing, so it refuses the file.
-TRUNCATED = {"json/multiline-truncated", "json/multiline-failfast"}
+# are missing, so it refuses the file. Unless multiLine is false, a first line that opens an array
+# and never closes it starts such a document.
+TRUNCATED = {"json/multiline-truncated", "json/multiline-failfast", "json/root-array-truncated"}
 
 CASES = [
     case
