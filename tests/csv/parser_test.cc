@@ -23,7 +23,7 @@ std::vector<std::string> Read(const std::string& text, const OptionList& options
     ParsedBlock block(*schema);
     Parser(layout).Parse({{padded.data(), text.size()}, true}, &block);
     std::vector<std::string> lines;
-    for (const SeenRecord& record : RecordsOf(block)) {
+    for (const SeenRecord& record : RecordsOf(block, schema->num_fields())) {
       lines.push_back(fmt::format("{}: {}", record.line + 1, record.outcome));
     }
     if (block.problem) lines.emplace_back(block.problem->condition);
@@ -104,10 +104,12 @@ TEST(CsvParser, NullsAndEmptyValues) {
 TEST(CsvParser, LinesThatAreNotRecords) {
   Expect({
       {"\n,\n  \n\"\",\"\"\n1,a\n", {"5: 1|a"}},
-      {"1,a\nid,v\n\xEF\xBB\xBF\"ID\", V\n2,b\n", {"1: 1|a", "4: 2|b"}},
+      {"1,a\nid,v\n\xEF\xBB\xBF\"id\", v\nID,V\n2,b\n", {"1: 1|a", "4: !syntax", "5: 2|b"}},
       {"1,a\nv,id\n2,b\n", {"1: 1|a", "HEADER_REORDERED"}},
   });
   EXPECT_THAT(Read("a,b\nB,A\n", {}, "a STRING, b STRING"),
+              testing::ElementsAre("HEADER_REORDERED"));
+  EXPECT_THAT(Read("b,a,d\n2,1,9\n", {}, "a INT, b INT, c INT"),
               testing::ElementsAre("HEADER_REORDERED"));
   EXPECT_THAT(Read("name\nName\n", {}, "name STRING"), testing::ElementsAre("2: Name"));
 }
@@ -132,7 +134,8 @@ TEST(CsvParser, EverySimdTargetAgreesWithTheScalarReference) {
       const auto read = [&](bool simd) {
         layout.simd = simd;
         Parser(layout).Parse({{padded.data(), text.size()}, round % 3 != 0}, &block);
-        return std::tuple(RecordsOf(block), block.consumed, block.lines, block.skipped);
+        return std::tuple(RecordsOf(block, schema->num_fields()), block.consumed, block.lines,
+                          block.skipped);
       };
       const auto reference = read(false);
       ForEachSimdTarget([&] { ASSERT_EQ(read(true), reference) << text; });
