@@ -13,7 +13,7 @@ WHEN = datetime(2025, 3, 1, 1, 2, 3, 4000)
 INSTANT = WHEN.replace(tzinfo=timezone.utc)
 
 
-def record(name="r", **fields):
+def record(name="r", /, **fields):
     return {
         "type": "record",
         "name": name,
@@ -21,7 +21,7 @@ def record(name="r", **fields):
     }
 
 
-def logical(kind, name, **more):
+def logical(kind, name, /, **more):
     return {"type": kind, "logicalType": name, **more}
 
 

@@ -115,7 +115,7 @@ def test_nested_faults_and_unknown_fields_go_by_path(name):
     record, raw = rejects("record", "raw")[0]
     assert json.loads(record) == {"ID": 3, "items": items[2], "note": None}
     assert raw == record.encode()
-    assert [drift["column"] for drift in result["drift"]] == ["items[].colour", "note"]
+    assert [drift["column"] for drift in result["drift"]] == ["note", "items[].colour"]
 
 
 def test_absent_and_untyped_columns_are_null():
