@@ -105,7 +105,7 @@ class Chunk {
   }
 
  private:
-  using Span = typename Dictionary<Values>::Span;
+  using Span = Dictionary<Values>::Span;
 
   static constexpr bool kStrings = std::is_same_v<Values, Strings>;
   static constexpr bool kBoolean = std::is_same_v<Values, Scratch<bool>>;

@@ -18,6 +18,7 @@ constexpr int64_t kPageBytes = 256 * 1024;
 template <typename From, size_t stride = sizeof(From), typename T>
 void Convert(const ArrayData& data, int64_t start, int64_t count, T* out) {
   const uint8_t* from = data.buffers[1]->data() + ((data.offset + start) * stride);
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): a TINYINT is a signed number.
   for (int64_t i = 0; i < count; ++i) out[i] = LoadUnaligned<From>(from + (i * stride));
 }
 

@@ -248,7 +248,7 @@ Result<std::vector<PartitionRows>> Partitioner::Split(std::span<const Slice> sli
   const int64_t bytes =
       MeasureRows(batch, 0, batch.rows) +
       static_cast<int64_t>(stretches.size() * batch.columns.size() * sizeof(Column));
-  const int32_t* origins = order->GetValues<int32_t>(1);
+  const auto* origins = order->GetValues<int32_t>(1);
   for (size_t i = 0; i < count; ++i) {
     ARROW_ASSIGN_OR_RAISE(partitions[i].folder, FolderOf(keys, origins[starts[i]]));
     int64_t start = starts[i];

@@ -127,8 +127,8 @@ arrow::FieldVector WithSparkTimestamps(arrow::FieldVector fields,
         field = field->WithType(std::make_shared<arrow::MapType>(children[0]));
         break;
       default:
-        if (children.empty() && *leaf < file.num_columns() &&
-            file.Column((*leaf)++)->physical_type() == parquet::Type::INT96) {
+        if (!children.empty() || *leaf == file.num_columns()) break;
+        if (file.Column((*leaf)++)->physical_type() == parquet::Type::INT96) {
           field = field->WithType(arrow::timestamp(arrow::TimeUnit::MICRO, "UTC"));
         }
     }
