@@ -75,12 +75,18 @@ def test_the_message_lists_every_fault_and_the_summary_groups_them():
     def items(*quantities):
         return {"items": [{"quantity": quantity} for quantity in quantities]}
 
-    result = load_json(json_lines(items("x", 1, "y") | {"grid": 1}, items(1, "z")), ORDER)
+    result = load_json(json_lines(items("x", 1, "y"), items(1, "z")), ORDER)
 
     [(first, message), _] = rejects("column", "message")
     assert first == "items[0].quantity"
-    assert all(path in message for path in (first, "items[2].quantity", "grid"))
+    assert all(path in message for path in (first, "items[2].quantity"))
     assert [group["count"] for group in result.reject_groups] == [2]
+
+
+def test_the_first_fault_is_first_in_the_contract_however_deep():
+    load_json(json_lines({"items": [{"quantity": "x"}], "grid": 1}), ORDER)
+
+    assert column("column", QUARANTINE) == ["items[0].quantity"]
 
 
 def test_a_broken_line_leaves_nothing_in_its_neighbours():
