@@ -66,7 +66,7 @@ bench: setup-bench build ## Time ingate beside its peers; ARGS=--help lists the 
 	$(BIN)/python -m bench $(ARGS)
 
 clean: ## Remove what was built or generated, but keep .venv and the caches in your home
-	rm -rf build demo dist .hypothesis .mypy_cache .pytest_cache .ruff_cache
+	rm -rf build demo dist .mypy_cache .pytest_cache .ruff_cache
 
 setup-%:
 	@scripts/setup build $*

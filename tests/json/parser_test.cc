@@ -47,7 +47,7 @@ TEST(JsonParser, FaultsNameTheirPath) {
                      {R"({"items":[{"sku":"a"},{"sku":"b"},{"sku":"c","qty":"x"}]})",
                       {"!type@items[2].qty"}},
                      {R"({"items":[{"qty":1},{"sku":null}],"prices":{"a\"b":1.5}})",
-                      {R"(!type@prices["a\"b"]!null@items[0].sku!null@items[1].sku)"}},
+                      {R"(!null@items[0].sku!null@items[1].sku!type@prices["a\"b"])"}},
                      {R"({"id":"1","items":{}})", {"!type@0!type@1"}},
                  });
 }

@@ -27,6 +27,15 @@ ParsedBlock::ParsedBlock(const arrow::Schema& schema) : rescued(arrow::utf8()) {
   for (size_t i = 0; i < nodes.size(); ++i) {
     columns[i].set_children(std::span(columns).subspan(nodes[i].first_child, nodes[i].children));
   }
+  ranks_.resize(nodes.size() + 1);
+  int32_t rank = 0;
+  const auto number = [&](const auto& self, int32_t first, int32_t count) -> void {
+    for (int32_t node = first; node < first + count; ++node) {
+      ranks_[node + 1] = ++rank;
+      self(self, nodes[node].first_child, nodes[node].children);
+    }
+  };
+  number(number, 0, schema.num_fields());
 }
 
 size_t ParsedBlock::RowOf(int32_t node, size_t index) const {
@@ -71,9 +80,9 @@ void ParsedBlock::AddTooLarge(RecordSpan record, int64_t size, int64_t limit) {
 }
 
 void ParsedBlock::SortFaults() {
-  std::ranges::sort(faults, {}, [](const Fault& fault) {
-    return std::tuple(fault.record.begin, std::min(fault.cause, Cause::kSpelling), fault.column,
-                      fault.value_begin);
+  std::ranges::sort(faults, {}, [&](const Fault& fault) {
+    return std::tuple(fault.record.begin, std::min(fault.cause, Cause::kSpelling),
+                      ranks_[fault.column + 1], fault.value_begin);
   });
 }
 

@@ -96,6 +96,8 @@ struct ParsedBlock {
 
  private:
   std::vector<int32_t> parents_;
+  /// For kNoColumn and then each node, its place as the schema is written.
+  std::vector<int32_t> ranks_;
 };
 
 }  // namespace ingate

@@ -34,7 +34,8 @@ struct MarkVotes {
   MarkVotes(const Ballot::ColumnVotes& votes, Reading plain_reading)
       : plain(plain_reading), grouped(plain + 1) {
     const ReadingSet other = SetOf(plain == kPoint ? kCommaGrouped : kPointGrouped);
-    proofs = Tally(votes, SetOf(grouped), other).count;
+    proofs = Tally(votes, SetOf(grouped), other | kNoInteger).count;
+    bad_integers = Tally(votes, SetOf(grouped), other).count - proofs;
     thousands = Tally(votes, SetOf(grouped), SetOf(plain)).count;
     open = TallyIf(votes, [&](ReadingSet set) {
       return (set & (SetOf(plain) | SetOf(grouped) | other)) == (SetOf(grouped) | other);
@@ -43,9 +44,10 @@ struct MarkVotes {
 
   Reading plain;
   Reading grouped;
-  int64_t proofs = 0;     // 4.5 and 1,234.5
-  int64_t thousands = 0;  // 1,234.5 and 1,250
-  Votes open;             // 1,250
+  int64_t proofs = 0;        // 4.5 and 1,234.5
+  int64_t thousands = 0;     // 1,234.5 and 1,250
+  int64_t bad_integers = 0;  // 4.5 in an integer column
+  Votes open;                // 1,250
 };
 
 class Judge {
@@ -182,6 +184,7 @@ class Judge {
     }
     if ((point.proofs > 0) == (comma.proofs > 0)) return kPoint;
     const MarkVotes& winner = point.proofs > 0 ? point : comma;
+    if ((point.proofs > 0 ? comma : point).bad_integers > 0) return kPoint;
     return Proves(winner) && WithThousands(winner) == winner.grouped ? winner.grouped : kPoint;
   }
 
