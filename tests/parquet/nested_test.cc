@@ -96,7 +96,7 @@ class Generator {
       if (is_shown || nulls_span) elements.insert(elements.end(), shortest + Below(4), is_shown);
       offsets.push_back(static_cast<int32_t>(elements.size()));
     }
-    *shown = elements;
+    *shown = std::move(elements);
     return arrow::Buffer::FromVector(offsets);
   }
 

@@ -19,7 +19,7 @@ class Parser : public BlockParser {
         converter_(layout, tokens_) {}
 
   void Parse(const TextBlock& block, ParsedBlock* out) override {
-    shredder_.StartBlock(block.text.data(), out);
+    shredder_.StartBlock(block.text, out);
     framer_.Split(block, &shredder_, out);
     converter_.Convert(out);
     out->SortFaults();

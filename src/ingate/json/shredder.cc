@@ -31,8 +31,8 @@ Shredder::Shredder(const Layout& layout, Lexer* lexer, TokenTable* tokens)
   }
 }
 
-void Shredder::StartBlock(const char* text, ParsedBlock* out) {
-  tokens_.Reset(text);
+void Shredder::StartBlock(std::string_view text, ParsedBlock* out) {
+  tokens_.Reset(text.begin());
   out_ = out;
   ++block_number_;
 }
@@ -77,8 +77,7 @@ bool Shredder::Keep(RecordSpan record) {
 void Shredder::Forget(const char* at) {
   const auto begin = static_cast<uint32_t>(at - tokens_.text);
   tokens_.levels[0].Truncate(out_->rows.size());
-  for (size_t node = 0; node < tokens_.places.size(); ++node) {
-    const Place& place = tokens_.places[node];
+  for (const Place& place : tokens_.places) {
     if (place.inner_level == 0) continue;
     // Parents come before their children, so theirs are gone already.
     Level& level = tokens_.levels[place.inner_level];

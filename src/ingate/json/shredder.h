@@ -22,7 +22,7 @@ class Shredder final : public RecordReader {
   /// The arguments outlive the shredder.
   Shredder(const Layout& layout, Lexer* lexer, TokenTable* tokens);
 
-  void StartBlock(const char* text, ParsedBlock* out);
+  void StartBlock(std::string_view text, ParsedBlock* out);
 
   const char* Read(const char* at) override;
   bool Keep(RecordSpan record) override;

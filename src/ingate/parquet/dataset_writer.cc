@@ -171,9 +171,8 @@ class Writer final : public DatasetWriter {
 
 }  // namespace
 
-Result<std::unique_ptr<DatasetWriter>> DatasetWriter::Make(std::shared_ptr<arrow::Schema> schema,
-                                                           std::string folder,
-                                                           WriteOptions options) {
+Result<std::unique_ptr<DatasetWriter>> DatasetWriter::Make(
+    const std::shared_ptr<arrow::Schema>& schema, std::string folder, WriteOptions options) {
   ARROW_RETURN_NOT_OK(CheckPartitionColumns(*schema, options.partition_by));
   Partitioner partitioner(schema, options.partition_by, options.max_partitions);
   arrow::FieldVector fields;

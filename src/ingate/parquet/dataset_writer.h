@@ -41,7 +41,7 @@ Status CheckPartitionColumns(const arrow::Schema& schema, const std::vector<std:
 class DatasetWriter {
  public:
   /// `folder` exists.
-  static Result<std::unique_ptr<DatasetWriter>> Make(std::shared_ptr<arrow::Schema> schema,
+  static Result<std::unique_ptr<DatasetWriter>> Make(const std::shared_ptr<arrow::Schema>& schema,
                                                      std::string folder, WriteOptions options);
 
   virtual ~DatasetWriter() = default;

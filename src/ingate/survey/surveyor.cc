@@ -114,6 +114,7 @@ Result<Opening> Surveyor::Open(const SourceFile& file, FileSurvey* survey) const
 
 Status Surveyor::Vote(const Opening& opening, Depth depth, FileSurvey* survey) const {
   std::vector<bool> wanted;
+  wanted.reserve(survey->election.questions.size());
   for (const Question question : survey->election.questions)
     wanted.push_back(question != Question::kNone);
   bool more = std::ranges::any_of(wanted, std::identity());
