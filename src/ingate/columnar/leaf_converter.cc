@@ -103,7 +103,8 @@ Status CopyText(const LeafJob& job) {
   const auto& from = static_cast<const arrow::BinaryArray&>(job.from);
   if (from.length() == 0) return Status::OK();
   const int32_t* offsets = from.raw_value_offsets();
-  const std::string_view all(TextAt(from, 0).data(), from.total_values_length());
+  const std::string_view all(reinterpret_cast<const char*>(from.raw_data()) + offsets[0],
+                             from.total_values_length());
   // Valid text holds valid values, unless one of them starts within a character.
   const auto starts_well = [&](int32_t offset) {
     const size_t at = offset - offsets[0];

@@ -64,6 +64,7 @@ Result<PathColumns> PathColumns::Find(const SourceFile& file, const ColumnNames&
 
 std::vector<int32_t> PathColumns::columns() const {
   std::vector<int32_t> columns;
+  columns.reserve(values_.size());
   for (const Value& value : values_) columns.push_back(value.column);
   return columns;
 }
