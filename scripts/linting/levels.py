@@ -10,7 +10,7 @@ LEVELS = (
     ("schema", "io"),
     ("value",),
     ("record", "parquet"),
-    ("csv", "json"),
+    ("csv", "json", "lines", "columnar", "hive"),
     ("scan", "expr", "table"),
     ("survey",),
     ("frame", "gate"),
