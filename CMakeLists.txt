@@ -34,7 +34,8 @@ ingate_folder(scan    USES ingate_csv ingate_json ingate_io PRIVATE PkgConfig::x
 ingate_folder(table   USES ingate_parquet nlohmann_json::nlohmann_json)
 ingate_folder(survey  USES ingate_scan)
 ingate_folder(gate    USES ingate_survey ingate_table PRIVATE yaml-cpp)
-ingate_folder(report  USES ingate_gate)
+ingate_folder(infer   USES ingate_survey)
+ingate_folder(report  USES ingate_gate ingate_infer)
 ingate_folder(api     USES ingate_report)
 
 set_source_files_properties(src/ingate/base/version.cc PROPERTIES

@@ -11,7 +11,7 @@ target_link_libraries(ingate PRIVATE ingate_api)
 # Calls within the library skip the symbol table, which also shortens its start.
 target_link_options(ingate PRIVATE LINKER:-Bsymbolic-functions LINKER:--no-undefined)
 
-add_executable(ingate_cli src/cli/main.cc)
+add_executable(ingate_cli src/cli/main.cc src/cli/infer.cc src/cli/peek.cc)
 target_link_libraries(ingate_cli PRIVATE ingate ingate_flags ingate::arrow CLI11::CLI11)
 set_target_properties(ingate_cli PROPERTIES OUTPUT_NAME ingate)
 

@@ -13,7 +13,7 @@ LEVELS = (
     ("csv", "json"),
     ("scan", "expr", "table"),
     ("survey",),
-    ("frame", "gate"),
+    ("frame", "gate", "infer"),
     ("report",),
     ("api",),
 )

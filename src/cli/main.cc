@@ -13,6 +13,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "commands.h"
 #include "ingate/api/ingate.h"
 #include "ingate/base/parallel.h"
 #include "ingate/base/text.h"
@@ -87,12 +88,7 @@ Status ApplySettings(Arguments* arguments) {
   for (const auto& [setting, value] : arguments->settings) {
     if (value) ARROW_RETURN_NOT_OK(setting->set(FlagOf(*setting), *value, &arguments->options));
   }
-  for (const std::string& option : arguments->reader_options) {
-    const size_t equals = option.find('=');
-    if (equals == std::string::npos) return BadOption("--option", option, "is not KEY=VALUE.");
-    arguments->options.options.emplace_back(option.substr(0, equals), option.substr(equals + 1));
-  }
-  return Status::OK();
+  return AddReaderOptions(arguments->reader_options, &arguments->options.options);
 }
 
 Result<RunResult> RunWithProgress(Arguments* arguments, bool dry_run) {
@@ -147,6 +143,7 @@ int Main(int argc, char** argv) {
   AddGateCommand(&app, "load", "Load files into a table and its quarantine", &arguments);
   const CLI::App* check =
       AddGateCommand(&app, "check", "Give the same verdict as load, and write nothing", &arguments);
+  const std::vector<Command> commands = {AddInferCommand(&app), AddPeekCommand(&app)};
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -156,10 +153,25 @@ int Main(int argc, char** argv) {
     std::cerr << app.help();
     return kExitUsage;
   }
+  for (const Command& command : commands) {
+    if (!command.app->parsed()) continue;
+    const Status status = command.run();
+    return status.ok() ? EXIT_SUCCESS : Fail(status);
+  }
   return RunGateCommand(&arguments, check->parsed());
 }
 
 }  // namespace
+
+Status AddReaderOptions(const std::vector<std::string>& given, OptionList* options) {
+  for (const std::string& option : given) {
+    const size_t equals = option.find('=');
+    if (equals == std::string::npos) return BadOption("--option", option, "is not KEY=VALUE.");
+    options->emplace_back(option.substr(0, equals), option.substr(equals + 1));
+  }
+  return Status::OK();
+}
+
 }  // namespace ingate
 
 int main(int argc, char** argv) {

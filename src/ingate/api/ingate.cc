@@ -17,4 +17,16 @@ Result<RunResult> Load(const LoadOptions& options) { return RunGuarded(options, 
 
 Result<RunResult> Check(const LoadOptions& options) { return RunGuarded(options, true); }
 
+Result<Inference> Infer(const InferOptions& options) {
+  Inference inference;
+  ARROW_RETURN_NOT_OK(Guarded([&] { return RunInference(options).Value(&inference); }));
+  return inference;
+}
+
+Result<FileOutline> Peek(const InferOptions& options, int lines) {
+  FileOutline outline;
+  ARROW_RETURN_NOT_OK(Guarded([&] { return RunPeek(options, lines).Value(&outline); }));
+  return outline;
+}
+
 }  // namespace ingate

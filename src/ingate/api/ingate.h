@@ -16,6 +16,8 @@
 #include "ingate/gate/gate.h"
 #include "ingate/gate/load_options.h"
 #include "ingate/gate/run_result.h"
+#include "ingate/infer/infer.h"
+#include "ingate/report/draft.h"
 #include "ingate/report/progress_bar.h"
 #include "ingate/report/summary.h"
 
@@ -27,5 +29,13 @@ Result<RunResult> Load(const LoadOptions& options);
 
 /// Gives the verdict and the counts of Load, and writes nothing.
 Result<RunResult> Check(const LoadOptions& options);
+
+/// Reads the sources to their ends and drafts a contract for them. ToContract gives its text.
+Result<Inference> Infer(const InferOptions& options);
+
+inline constexpr int kPeekLines = 10;
+
+/// Shows the first `lines` of one file, its layout, and how many fields its records have.
+Result<FileOutline> Peek(const InferOptions& options, int lines = kPeekLines);
 
 }  // namespace ingate

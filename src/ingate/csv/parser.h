@@ -22,6 +22,10 @@ class Parser : public BlockParser {
 
   void Parse(const TextBlock& block, ParsedBlock* out) override;
 
+  /// Where the fields of the last block's rows are.
+  const Tokenizer& tokenizer() const { return tokenizer_; }
+  Record RecordOfRow(size_t row, const ParsedBlock& block) const;
+
  private:
   void SortOutRecords(ParsedBlock* out);
   /// Returns whether the record is a row after all.
@@ -31,7 +35,6 @@ class Parser : public BlockParser {
   void ReadColumns(ParsedBlock* out);
   void Rescue(size_t row, ParsedBlock* out);
   void FindInvalidBytes(ParsedBlock* out);
-  Record RecordOfRow(size_t row, const ParsedBlock& block) const;
   int32_t ColumnOf(size_t field) const;
 
   const Layout& layout_;

@@ -68,6 +68,7 @@ class Scanner {
       : file_count_(files),
         schema_(schema),
         stop_(options.stop),
+        digests_(options.digests),
         block_bytes_(options.block_bytes > 0
                          ? options.block_bytes
                          : std::clamp(schema.num_fields() * kBlockBytesPerColumn, kBlockBytes,
@@ -141,8 +142,9 @@ class Scanner {
       ARROW_ASSIGN_OR_RAISE(file->source, client_->Open(file->index));
       file->cursor.place = file->source.start;
       file->next_begin = file->source.start.offset;
-      ARROW_ASSIGN_OR_RAISE(file->totals.text,
-                            DigestHead(file->source.input.get(), file->next_begin));
+      ARROW_ASSIGN_OR_RAISE(
+          file->totals.text,
+          digests_ ? DigestHead(file->source.input.get(), file->next_begin) : Digest());
     }
     block->begin = file->next_begin;
     const int64_t near = block->begin + block_bytes_;
@@ -168,7 +170,7 @@ class Scanner {
   Status ParseOnGuess(const OpenFile& file, Block* block, BlockReader* reader) const {
     ARROW_RETURN_NOT_OK(reader->Parse(file.source, block->begin, block->end));
     block->end = std::min(block->end, block->begin + std::ssize(reader->block().text));
-    block->text = reader->DigestRange();
+    if (digests_) block->text = reader->DigestRange();
     ARROW_ASSIGN_OR_RAISE(block->piece, Keep(file, reader->block()));
     return Status::OK();
   }
@@ -176,11 +178,12 @@ class Scanner {
   Result<Piece> Keep(const OpenFile& file, const ParsedBlock& parsed) const {
     if (parsed.consumed == 0) return Piece();
     ARROW_ASSIGN_OR_RAISE(auto output, client_->Convert(file.index, parsed));
-    return Piece{.consumed = parsed.consumed,
-                 .lines = parsed.lines,
-                 .totals = {parsed.records, parsed.skipped, {}, DigestRecords(parsed)},
-                 .problem = parsed.problem,
-                 .output = std::move(output)};
+    return Piece{
+        .consumed = parsed.consumed,
+        .lines = parsed.lines,
+        .totals = {parsed.records, parsed.skipped, {}, digests_ ? DigestRecords(parsed) : Digest()},
+        .problem = parsed.problem,
+        .output = std::move(output)};
   }
 
   Status HandOnBlock(BlockReader* reader, Lock* lock) {
@@ -244,6 +247,7 @@ class Scanner {
   const size_t file_count_;
   const arrow::Schema& schema_;
   const StopToken stop_;
+  const bool digests_;
   const int64_t block_bytes_;
   const int64_t narrow_probe_;
   const size_t blocks_ahead_;

@@ -58,6 +58,8 @@ struct ScanOptions {
   /// 0 suits the block to the cache and the schema.
   int64_t block_bytes = 0;
   StopToken stop;
+  /// Without them, the digests in FileTotals are empty.
+  bool digests = true;
 };
 
 /// `schema` is that of the parsed blocks.

@@ -8,6 +8,12 @@ void Ballot::Add(int32_t column, ReadingSet fitting, std::string_view value, int
   if (votes.count++ == 0) votes = {1, line, std::string(value)};
 }
 
+void Ballot::Add(int32_t column, ReadingSet fitting, const Votes& more) {
+  Votes& votes = columns_[column][fitting];
+  if (votes.count == 0 || more.line < votes.line) votes = {votes.count, more.line, more.example};
+  votes.count += more.count;
+}
+
 void Ballot::Add(const Ballot& later, int64_t first_line) {
   for (const auto& [column, column_votes] : later.columns_) {
     for (const auto& [fitting, more] : column_votes) {

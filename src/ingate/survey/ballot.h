@@ -30,6 +30,9 @@ class Ballot {
   /// A value that fits no reading has no vote.
   void Add(int32_t column, ReadingSet fitting, std::string_view value, int64_t line);
 
+  /// Adds the votes of many values, from any place.
+  void Add(int32_t column, ReadingSet fitting, const Votes& more);
+
   /// Adds later votes, whose lines count from `first_line`.
   void Add(const Ballot& later, int64_t first_line);
 

@@ -18,6 +18,7 @@
 #include "ingate/record/utf8.h"
 #include "ingate/schema/schema.h"
 #include "ingate/survey/file_kind.h"
+#include "ingate/survey/table_shape.h"
 
 namespace ingate {
 namespace {
@@ -106,7 +107,9 @@ class HeadReader {
     ARROW_ASSIGN_OR_RAISE(head_.dialect, csv::MakeDialect(options_));
     if (text_.starts_with(kByteOrderMark)) head_.start.offset = std::ssize(kByteOrderMark);
     ARROW_ASSIGN_OR_RAISE(bool done, SkipLeadingLines());
-    if (done) {
+    if (done && schema_.num_fields() == 0) {
+      ARROW_ASSIGN_OR_RAISE(done, FindByShape());
+    } else if (done) {
       ARROW_ASSIGN_OR_RAISE(done, BindsByName(options_) ? FindByNames() : FindByCounts());
     }
     return done ? std::optional(std::move(head_)) : std::nullopt;
@@ -248,7 +251,7 @@ class HeadReader {
                        named, head_.header.size());
   }
 
-  void TakeHeader(const Lines& lines, const csv::Record& header) {
+  void SkipLinesAbove(const Lines& lines, const csv::Record& header) {
     for (const csv::Record* line = lines.all().data(); line != &header; ++line) {
       if (line->kind == csv::RecordKind::kComment) {
         head_.skipped.comment += lines.LinesOf(*line);
@@ -260,6 +263,10 @@ class HeadReader {
                                 std::string(lines.TextOf(*line)), lines.FieldsOf(*line)});
       }
     }
+  }
+
+  void TakeHeader(const Lines& lines, const csv::Record& header) {
+    SkipLinesAbove(lines, header);
     head_.header = lines.FieldsOf(header);
     head_.header_line = head_.start.line + header.span.line;
     head_.skipped.header = lines.LinesOf(header);
@@ -317,6 +324,34 @@ class HeadReader {
     return TakePositional(Split(head_.dialect));
   }
 
+  // Without a contract, the separator is the one that gives most records the same width.
+  Result<bool> FindByShape() {
+    TableShape best;
+    for (const csv::Dialect& dialect : Candidates()) {
+      const Lines lines = Split(dialect);
+      const auto filled = lines.Filled(kLinesSearched);
+      if (filled.size() < kLinesSearched && !last_look_) return false;
+      std::vector<std::vector<std::string>> records;
+      for (const csv::Record* record : filled) records.push_back(lines.FieldsOf(*record));
+      const TableShape shape = FindTableShape(records, options_.header);
+      if (best.width > 0 && !shape.IsBetterThan(best)) continue;
+      best = shape;
+      head_.dialect = dialect;
+    }
+    const Lines lines = Split(head_.dialect);
+    if (best.width == 0) return true;
+    const csv::Record& first = *lines.Filled(kLinesSearched)[best.first];
+    if (best.has_header) return TakeNamed(head_.dialect, first.span.begin);
+    if (std::cmp_greater(best.width, kMaxColumns)) {
+      return Refusal("TOO_MANY_COLUMNS", fmt::format("{}: the records have more than {} fields.",
+                                                     Printable(path_), WithCommas(kMaxColumns)));
+    }
+    SkipLinesAbove(lines, first);
+    head_.start = {head_.start.offset + first.span.begin, head_.start.line + first.span.line};
+    head_.fields = best.width;
+    return true;
+  }
+
   Result<bool> TakePositional(const Lines& lines) {
     auto records = lines.Filled(kRecordsCounted);
     if (options_.header.value_or(true) && !records.empty()) {
@@ -354,6 +389,10 @@ Result<CsvHead> ReadCsvHead(const std::string& path, Input* input, const arrow::
     ARROW_ASSIGN_OR_RAISE(std::optional<CsvHead> head, reader.Read());
     if (head) return *std::move(head);
   }
+}
+
+Result<CsvHead> GuessCsvHead(const std::string& path, Input* input, const ReadOptions& options) {
+  return ReadCsvHead(path, input, arrow::Schema(arrow::FieldVector()), {}, options);
 }
 
 }  // namespace ingate

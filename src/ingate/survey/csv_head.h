@@ -48,4 +48,7 @@ inline bool BindsByName(const ReadOptions& options) {
 Result<CsvHead> ReadCsvHead(const std::string& path, Input* input, const arrow::Schema& schema,
                             const ColumnNames& names, const ReadOptions& options);
 
+/// Without a contract. Unless the option header says, a line of numbers or dates is no header.
+Result<CsvHead> GuessCsvHead(const std::string& path, Input* input, const ReadOptions& options);
+
 }  // namespace ingate

@@ -78,6 +78,8 @@ class Judge {
  private:
   void Refuse(std::string_view condition, const Votes& votes, std::string_view problem) {
     verdict_.needs_more = true;
+    verdict_.doubts.emplace(
+        column_, fmt::format("{} at line {} {}", Quoted(votes.example), votes.line, problem));
     verdict_.refusal &=
         Refusal(condition, fmt::format("{}:{}: {} {} {}", Printable(election_.path), votes.line,
                                        Printable(election_.schema->field(column_)->name()),

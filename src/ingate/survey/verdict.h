@@ -1,6 +1,7 @@
 // Counts a ballot: the reading that fits most values wins, and a tie that matters is refused.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,8 @@ struct Verdict {
   std::vector<Reading> readings;
   /// Set if these votes are all there are.
   Status refusal;
+  /// The same for each ambiguous column, without the file's name.
+  std::map<int32_t, std::string> doubts;
   /// Whether a value further on could be misread without a fault, or could lift the refusal.
   bool needs_more = false;
   /// Whether some column has shown nothing yet of how it is written.

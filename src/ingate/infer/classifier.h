@@ -1,0 +1,153 @@
+// Says what a value is, by asking the parsers that would read it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "ingate/infer/settings.h"
+#include "ingate/infer/value_class.h"
+#include "ingate/record/value_parser.h"
+#include "ingate/survey/readings.h"
+
+namespace ingate::infer {
+
+struct NullLikeWord {
+  std::string_view text;
+  /// Whether it is sometimes meant as text, as NA is for Namibia.
+  bool may_be_text;
+};
+
+inline constexpr auto kNullLikeWords = std::to_array<NullLikeWord>({
+    {"N/A", false},
+    {"n/a", false},
+    {"#N/A", false},
+    {"NULL", false},
+    {"null", false},
+    {"(null)", false},
+    {"\\N", false},
+    {"NA", true},
+    {"None", true},
+    {"nil", true},
+    {"-", true},
+    {"--", true},
+    {"?", true},
+});
+
+/// Where a value comes from.
+enum class Origin : uint8_t { kCsvField, kJsonString, kJsonWord };
+
+/// What the fast paths can tell. All values of one origin and one Common are of one class.
+enum class Common : uint8_t {
+  kText,
+  kDate,
+  kTimestamp,
+  kBoolean,
+  kInt,
+  kLong,
+  kFraction,
+  kFractionOrThousands,  ///< Such as 1.250.
+  kNone,
+};
+
+/// For one thread. Its answers depend on the value alone, never on the values before it.
+class Classifier {
+ public:
+  /// Both outlive it.
+  Classifier(const Settings& settings, const Readings& readings);
+
+  ValueClass Classify(Origin origin, std::string_view text);
+
+  /// Tries the fast path of `expected` alone. The text is padded and not empty.
+  template <Origin kOrigin>
+  [[gnu::always_inline]] Common Try(Common expected, std::string_view text) {
+    if (null_words_.Contains(text)) return Common::kNone;
+    if (expected <= Common::kTimestamp) {
+      if (kOrigin == Origin::kJsonWord || has_pattern_) return Common::kNone;
+      const bool fits = expected == Common::kText   ? IsPlainText(text)
+                        : expected == Common::kDate ? IsDate(text)
+                                                    : IsTimestamp(text);
+      return fits ? expected : Common::kNone;
+    }
+    if (kOrigin == Origin::kJsonString) return Common::kNone;
+    if (expected != Common::kBoolean) return TryNumber(text);
+    bool value = false;
+    return BooleanParser::ParseCommon(text, &value) ? expected : Common::kNone;
+  }
+
+ private:
+  [[gnu::always_inline]] Common TryNumber(std::string_view text) const {
+    constexpr uint64_t kLargestInt = INT32_MAX;
+    constexpr uint64_t kLargestLong = INT64_MAX;
+    const uint64_t minus = TakeMinus(&text);
+    PlainDecimal number;
+    if (text.empty() || !ReadPlainDecimal(text, '.', &number)) return Common::kNone;
+    if (!IsDigit(text.front()) || HasLeadingZero(text)) return Common::kNone;
+    if (number.decimals == 0) {
+      if (text.back() == '.' || number.digits > kLargestLong) return Common::kNone;
+      return number.digits <= kLargestInt + minus ? Common::kInt : Common::kLong;
+    }
+    if (wants_digits_) return Common::kNone;
+    const bool one_group = number.decimals == 3 && text.size() <= 7 && text[0] != '0';
+    return one_group ? Common::kFractionOrThousands : Common::kFraction;
+  }
+
+  static bool HasLeadingZero(std::string_view digits) {
+    return digits.size() > 1 && digits[0] == '0' && IsDigit(digits[1]);
+  }
+
+  bool IsDate(std::string_view text) {
+    int32_t days = 0;
+    return date_.ParseCommon(text, &days);
+  }
+
+  bool IsTimestamp(std::string_view text) {
+    constexpr size_t kDateSize = 10;
+    int64_t micros = 0;
+    return text.size() > kDateSize && timestamp_.ParseCommon(text, &micros);
+  }
+
+  bool IsPlainText(std::string_view text) const {
+    const uint8_t start = starts_[static_cast<uint8_t>(text[0])];
+    return start == 0 || ((start & kMayBeNumber) == 0 && IsPlainTextAfterAll(start, text));
+  }
+
+  bool IsPlainTextAfterAll(uint8_t start, std::string_view text) const;
+  bool StartsWithMonth(std::string_view text) const;
+  bool HasOnlyWordsOfDates(std::string_view text) const;
+  std::optional<ValueClass> OfNumber(Origin origin, std::string_view text);
+  ValueClass OfText(Origin origin, std::string_view text);
+  ValueClass OfSpelledDate(std::string_view text);
+  ReadingSet ReadingsOfNumber(std::string_view text);
+
+  // What a value may be, by its first byte.
+  static constexpr uint8_t kMayBeNumber = 1;
+  static constexpr uint8_t kMayBeWord = 2;
+  static constexpr uint8_t kMayBeMonth = 4;
+
+  const Readings& readings_;
+  const bool has_pattern_;
+  const bool wants_digits_;
+  NullWords null_words_;
+  IntegerParser<int64_t> integer_;
+  FloatParser<double> fraction_;
+  DateParser date_;
+  TimestampParser timestamp_;
+  std::array<uint8_t, 256> starts_{};
+  /// The first three bytes of each month's names.
+  std::vector<uint32_t> months_;
+
+  // Trying every reading is slow, so the answers are kept by what they depend on.
+  std::string key_;
+  std::unordered_map<std::string, ReadingSet> number_shapes_;
+  std::unordered_map<std::string, bool> date_shapes_;
+  std::unordered_map<std::string, ValueClass> dates_;
+  std::map<Reading, ValueParser> date_parsers_;
+};
+
+}  // namespace ingate::infer

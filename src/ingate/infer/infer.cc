@@ -1,0 +1,132 @@
+#include "ingate/infer/infer.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include <arrow/type.h>
+#include <fmt/core.h>
+
+#include "ingate/base/text.h"
+#include "ingate/infer/census.h"
+#include "ingate/infer/typing.h"
+#include "ingate/schema/schema.h"
+
+namespace ingate {
+namespace {
+
+using infer::Census;
+using infer::FileLayout;
+using infer::Settings;
+
+void SetOption(const std::string& name, std::string value, OptionList* options) {
+  std::erase_if(*options, [&](const auto& old) { return AsciiEqualsIgnoreCase(old.first, name); });
+  options->emplace_back(name, std::move(value));
+}
+
+// A load finds the separator and the titles by the header's names. Where names are of no use, the
+// contract must say.
+void SetLayoutOptions(const Census& census, const Settings& settings, OptionList* options) {
+  const auto file = std::ranges::find_if(census.files, [](auto& f) { return !f.names.empty(); });
+  if (file == census.files.end() || !file->csv) return;
+  const CsvHead& head = *file->csv;
+  if (head.header.empty()) SetOption("header", "false", options);
+  if (file->repeats_name) SetOption("enforceSchema", "true", options);
+  if (!head.header.empty() && !file->repeats_name && BindsByName(settings.read)) return;
+  if (!settings.read.separator) SetOption("sep", head.dialect.separator, options);
+  if (!head.titles.empty()) SetOption("skipRows", std::to_string(head.titles.back().line), options);
+}
+
+void AddNullWords(const std::vector<std::string>& words, const Settings& settings,
+                  Inference* inference) {
+  if (words.empty()) return;
+  std::string list;
+  for (const auto* some : {&settings.read.null_values, &words}) {
+    for (const std::string& word : *some)
+      AppendJsonString(word, &(list += list.empty() ? "[" : ", "));
+  }
+  SetOption("nullValues", list + ']', &inference->options);
+  std::vector<std::string> quoted(words.size());
+  std::ranges::transform(words, quoted.begin(), Quoted);
+  inference->remarks.push_back("taken for null, in every column: " + Listed(quoted, quoted.size()));
+}
+
+std::vector<std::string> DescribeFiles(const Census& census) {
+  constexpr size_t kMostPoints = 20;
+  std::vector<std::string> remarks = {fmt::format("{} in {}", Counted(census.records, "record"),
+                                                  Counted(std::ssize(census.files), "file"))};
+  if (census.sampled < census.records - census.AllBad().count) {
+    remarks.push_back("the types rest on a sample of " + WithCommas(census.sampled));
+  }
+  std::set<std::string> said;
+  for (const FileLayout& file : census.files) {
+    for (const std::string& point : file.Describe()) {
+      if (said.size() == kMostPoints || !said.insert(point).second) continue;
+      remarks.push_back(&file == census.files.data() ? point : Printable(file.path) + ": " + point);
+    }
+  }
+  for (const auto& [reason, seen] : census.bad) {
+    remarks.push_back(fmt::format("{} had no vote ({}), the first at {}{}",
+                                  Counted(seen.count, "bad record"), reason, census.PlaceOf(seen),
+                                  reason == "encoding" ? "; the option encoding may help" : ""));
+  }
+  if (2 * census.AllBad().count > census.records) {
+    remarks.emplace_back("most records are bad, so a load is refused; ingate peek shows more");
+  }
+  return remarks;
+}
+
+// What Spark's inference does about broken JSON.
+Status ApplyMode(const Census& census, const Settings& settings, infer::Typing* typing) {
+  const Sighting bad = census.AllBad();
+  if (bad.count == 0 || settings.read.mode == ReadMode::kDropMalformed) return Status::OK();
+  if (settings.read.mode == ReadMode::kFailFast) {
+    return Refusal(
+        "MALFORMED_RECORD_IN_PARSING",
+        fmt::format("{}:{}: {} is not a JSON object. Without mode=FAILFAST it has no vote.",
+                    Printable(census.files[bad.file].path), bad.line, Quoted(bad.example)));
+  }
+  auto& columns = typing->columns;
+  const std::string& name = settings.corrupt_column;
+  const auto place =
+      std::ranges::find_if(columns, [&](auto& c) { return c.field->name() >= name; });
+  if (place == columns.end() || place->field->name() != name) {
+    columns.insert(place, {arrow::field(name, arrow::utf8())});
+  }
+  return Status::OK();
+}
+
+}  // namespace
+
+Result<Inference> RunInference(const InferOptions& options) {
+  ARROW_ASSIGN_OR_RAISE(const auto settings, infer::ParseSettings(options.options, options.spark));
+  ARROW_ASSIGN_OR_RAISE(const auto files, infer::ListFiles(options, settings));
+  Census census;
+  ARROW_RETURN_NOT_OK(TakeCensus(files, options, settings, {}, &census));
+  infer::Typing typing = ChooseTypes(settings, &census);
+  if (settings.spark && census.is_json) ARROW_RETURN_NOT_OK(ApplyMode(census, settings, &typing));
+  if (typing.columns.empty()) {
+    return Refusal(
+        "UNABLE_TO_INFER_SCHEMA",
+        fmt::format("No column shows in {} with {}. Look at one with ingate peek.",
+                    Counted(std::ssize(files), "file"), Counted(census.records, "record")));
+  }
+
+  Inference inference{.format = options.format,
+                      .remarks = DescribeFiles(census),
+                      .records = census.records,
+                      .bad_records = census.AllBad().count};
+  for (const auto& [name, value] : settings.read_options)
+    SetOption(name, value, &inference.options);
+  SetLayoutOptions(census, settings, &inference.options);
+  AddNullWords(typing.null_words, settings, &inference);
+  arrow::FieldVector fields;
+  for (infer::TypedColumn& column : typing.columns) {
+    fields.push_back(std::move(column.field));
+    inference.column_remarks.push_back(std::move(column.remarks));
+  }
+  ARROW_ASSIGN_OR_RAISE(inference.schema, MakeSchema(std::move(fields)));
+  return inference;
+}
+
+}  // namespace ingate
