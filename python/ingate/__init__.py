@@ -9,8 +9,18 @@ except ImportError as error:
     ) from error
 
 from ingate._gate import check, load
+from ingate._infer import Inference, infer
 from ingate._result import RunResult
 from ingate.errors import DeliveryRefused, IngateError, UsageError
 
-__all__ = ["DeliveryRefused", "IngateError", "RunResult", "UsageError", "check", "load"]
+__all__ = [
+    "DeliveryRefused",
+    "Inference",
+    "IngateError",
+    "RunResult",
+    "UsageError",
+    "check",
+    "infer",
+    "load",
+]
 __version__ = _native.version()

@@ -85,15 +85,14 @@ def _run(
     options: Mapping[str, OptionValue] | None = None,
     **settings: Any,
 ) -> RunResult:
-    sources = [source] if isinstance(source, (str, bytes, os.PathLike)) else list(source or [])
     partition_by = settings.get("partition_by") or []
     if not isinstance(partition_by, str):
         settings.pop("partition_by", None)
     kind, message, json_text, summary = _native.run_gate(
-        [os.fsencode(path) for path in sources],
+        _sources(source),
         os.fsencode(contract or ""),
         [(name, _setting(value)) for name, value in settings.items() if value is not None],
-        [(name, _option(value)) for name, value in (options or {}).items() if value is not None],
+        _reader_options(options),
         [] if isinstance(partition_by, str) else list(partition_by),
         dry_run,
     )
@@ -101,7 +100,20 @@ def _run(
         return RunResult(json_text, summary)
     if json_text:
         raise DeliveryRefused(message, RunResult(json_text, summary))
-    raise UsageError(message) if kind is _native.ErrorKind.USAGE else IngateError(message)
+    raise _error(kind, message)
+
+
+def _error(kind: _native.ErrorKind | None, message: str) -> IngateError:
+    return UsageError(message) if kind is _native.ErrorKind.USAGE else IngateError(message)
+
+
+def _sources(source: Path | Iterable[Path] | None) -> list[bytes]:
+    paths = [source] if isinstance(source, (str, bytes, os.PathLike)) else list(source or [])
+    return [os.fsencode(path) for path in paths]
+
+
+def _reader_options(options: Mapping[str, OptionValue] | None) -> list[tuple[str, str]]:
+    return [(name, _option(value)) for name, value in (options or {}).items() if value is not None]
 
 
 def _setting(value: object) -> bytes:

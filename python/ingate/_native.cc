@@ -28,11 +28,12 @@ namespace nb = nanobind;
 std::string FromBytes(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 
 // The run has a thread of its own, so that this one can answer Ctrl-C.
-Result<RunResult> RunInterruptibly(LoadOptions options, bool dry_run) {
+template <typename T, typename Options>
+Result<T> RunInterruptibly(Result<T> (*task)(const Options&), Options options) {
   constexpr auto kPoll = std::chrono::milliseconds(25);
   std::atomic<bool> stop = false;
   options.stop = &stop;
-  auto run = std::async(std::launch::async, dry_run ? Check : Load, std::cref(options));
+  auto run = std::async(std::launch::async, task, std::cref(options));
   const auto finished = [&] {
     const nb::gil_scoped_release release;
     return run.wait_for(kPoll) == std::future_status::ready;
@@ -60,11 +61,29 @@ Outcome RunGateFromPython(const std::vector<nb::bytes>& sources, const nb::bytes
     status &= SetLoadOption(name, FromBytes(value), &options);
   }
   const Result<RunResult> outcome =
-      status.ok() ? RunInterruptibly(std::move(options), dry_run) : status;
+      status.ok() ? RunInterruptibly(dry_run ? Check : Load, std::move(options)) : status;
   const RunResult* result = outcome.ok() ? &*outcome : RefusedRun(outcome.status());
   return {outcome.ok() ? std::nullopt : std::optional(KindOf(outcome.status())),
           AsUtf8(outcome.status().message()), result != nullptr ? ToJson(*result) : "",
           result != nullptr ? Summarize(*result) : ""};
+}
+
+// The schema, its options, the contract, the explanation, the records and the bad ones.
+using Draft = std::tuple<std::string, OptionList, std::string, std::string, int64_t, int64_t>;
+
+std::tuple<std::optional<ErrorKind>, std::string, std::optional<Draft>> InferFromPython(
+    const std::vector<nb::bytes>& sources, std::string format, OptionList reader_options,
+    bool spark, std::optional<int> threads) {
+  InferOptions options{.format = std::move(format),
+                       .options = std::move(reader_options),
+                       .spark = spark,
+                       .threads = threads};
+  for (const nb::bytes& source : sources) options.sources.push_back(FromBytes(source));
+  const Result<Inference> found = RunInterruptibly(Infer, std::move(options));
+  if (!found.ok()) return {KindOf(found.status()), AsUtf8(found.status().message()), std::nullopt};
+  return {std::nullopt, "",
+          Draft(ToDdl(*found), found->options, ToContract(*found), Explain(*found), found->records,
+                found->bad_records)};
 }
 
 }  // namespace
@@ -79,5 +98,7 @@ NB_MODULE(_native, module) {
       .value("UNREADABLE", ErrorKind::kUnreadable)
       .value("INTERRUPTED", ErrorKind::kInterrupted);
   module.def("run_gate", ingate::RunGateFromPython);
+  module.def("infer", ingate::InferFromPython, nanobind::arg(), nanobind::arg(), nanobind::arg(),
+             nanobind::arg(), nanobind::arg().none());
   module.def("version", ingate::Version);
 }

@@ -16,4 +16,12 @@ def run_gate(
     dry_run: bool,
     /,
 ) -> tuple[ErrorKind | None, str, str, str]: ...
+def infer(
+    sources: list[bytes],
+    format: str,
+    reader_options: list[tuple[str, str]],
+    spark: bool,
+    threads: int | None,
+    /,
+) -> tuple[ErrorKind | None, str, tuple[str, list[tuple[str, str]], str, str, int, int] | None]: ...
 def version() -> str: ...

@@ -114,9 +114,9 @@ std::optional<ValueClass> Classifier::OfNumber(Origin origin, std::string_view t
   const std::string_view digits = WithoutSign(Trim(text));
   int64_t integer = 0;
   if (const Fit fit = integer_.Parse(text, &integer); fit != Fit::kSpelling) {
-    if (in_csv && (HasLeadingZero(digits) || text[0] == '+')) return {{Kind::kCode}};
+    if (in_csv && (HasLeadingZero(digits) || text[0] == '+')) return ValueClass{Kind::kCode};
     if (fit != Fit::kFits) return WithDigits(Kind::kHugeInteger, digits);
-    return {{integer == static_cast<int32_t>(integer) ? Kind::kInt : Kind::kLong}};
+    return ValueClass{integer == static_cast<int32_t>(integer) ? Kind::kInt : Kind::kLong};
   }
   if (double value = 0; fraction_.Parse(text, &value) != Fit::kFits) return std::nullopt;
   const bool is_plain = std::ranges::none_of(digits, IsLetter);
@@ -124,9 +124,9 @@ std::optional<ValueClass> Classifier::OfNumber(Origin origin, std::string_view t
     return wants_digits_ && is_plain ? WithDigits(Kind::kFraction, digits)
                                      : ValueClass{Kind::kFraction};
   }
-  if (HasLeadingZero(digits)) return {{Kind::kCode}};
+  if (HasLeadingZero(digits)) return ValueClass{Kind::kCode};
   const bool bare_exponent = !is_plain && IsDigit(digits[0]) && !Has(digits, '.');
-  return {{bare_exponent ? Kind::kExponent : Kind::kFraction, ReadingsOfNumber(text)}};
+  return ValueClass{bare_exponent ? Kind::kExponent : Kind::kFraction, ReadingsOfNumber(text)};
 }
 
 ReadingSet Classifier::ReadingsOfNumber(std::string_view text) {

@@ -82,6 +82,7 @@ class Typist {
     if (node.type.family() == Family::kArray) {
       node.children.push_back(MakeNode("", path + "[]", std::move(profile.elements)));
     } else if (node.type.family() == Family::kObject && profile.members) {
+      // The pointer stays, as it marks the object as a MAP.
       auto members = std::make_unique<Profile>(std::move(*profile.members));
       node.children.push_back(MakeNode("", path + ".*", std::move(members)));
     } else if (node.type.family() == Family::kObject) {

@@ -334,7 +334,7 @@ class HeadReader {
       std::vector<std::vector<std::string>> records;
       for (const csv::Record* record : filled) records.push_back(lines.FieldsOf(*record));
       const TableShape shape = FindTableShape(records, options_.header);
-      if (best.width > 0 && !shape.IsBetterThan(best)) continue;
+      if (best.width == 0 ? shape.width == 0 : !shape.IsBetterThan(best)) continue;
       best = shape;
       head_.dialect = dialect;
     }
