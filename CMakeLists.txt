@@ -26,7 +26,7 @@ ingate_folder(base    USES ingate::arrow fmt::fmt Threads::Threads PRIVATE PkgCo
 ingate_folder(schema  USES ingate_base PRIVATE nlohmann_json::nlohmann_json)
 ingate_folder(io      USES ingate_base PRIVATE PkgConfig::isal)
 ingate_folder(value   USES ingate_schema FastFloat::fast_float PRIVATE ingate::cctz ICU::i18n ICU::uc)
-ingate_folder(record  USES ingate_value PRIVATE simdjson::simdjson)
+ingate_folder(record  USES ingate_value PRIVATE simdjson::simdjson nlohmann_json::nlohmann_json)
 ingate_folder(parquet USES ingate_value ingate_io ingate::parquet PRIVATE hwy::hwy)
 ingate_folder(csv     USES ingate_record hwy::hwy)
 ingate_folder(json    USES ingate_record PRIVATE PkgConfig::utf8proc)

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include <fmt/core.h>
-#include <simdjson.h>
+#include <nlohmann/json.hpp>
 
 #include "ingate/base/text.h"
 #include "ingate/value/datetime.h"
@@ -123,18 +123,12 @@ Status SetNullValues(Given given, ReadOptions* options) {
     options->null_values = SplitAtCommas(given.value);
     return Status::OK();
   }
-  const auto bad = [&] {
+  // Not with simdjson's parser: libparquet exports another version of it under the same names.
+  const auto list = nlohmann::json::parse(given.value, nullptr, /*allow_exceptions=*/false);
+  if (!list.is_array() || !std::ranges::all_of(list, &nlohmann::json::is_string)) {
     return BadOption(given.name, given.value, R"(is not a list of strings such as ["NA", "-"].)");
-  };
-  simdjson::dom::parser parser;
-  simdjson::dom::array list;
-  if (parser.parse(given.value).get(list) != simdjson::SUCCESS) return bad();
-  options->null_values.clear();
-  for (const simdjson::dom::element element : list) {
-    std::string_view word;
-    if (element.get(word) != simdjson::SUCCESS) return bad();
-    options->null_values.emplace_back(word);
   }
+  options->null_values = list.get<std::vector<std::string>>();
   return Status::OK();
 }
 
