@@ -55,7 +55,7 @@ def test_the_demo_file_loads_under_its_draft():
 
     contract, result = infer_and_load("orders.csv")
 
-    assert re.search(r'# qty: 99\.\d% INT, STRING because of "\w+" at line \d+ and', contract)
+    assert re.search(r'# qty: 99\.\d% INT, STRING because of "[\w ]+" at line \d+ and', contract)
     assert "- {name: qty, type: INT}" in contract
     assert "- {name: order_ts, type: TIMESTAMP}" in contract
     assert result["total"] == 6000
@@ -75,8 +75,8 @@ def test_the_demo_file_loads_under_its_draft():
         ("in.csv", 'day,n\n01/02/2024,"1,250"\n', [("01/02/2024", "1,250")]),
         (
             "in.json",
-            '[{"a": [1, 2.5], "s": {"t": "27/04/2025"}},\n {"a": [], "s": null}]',
-            [("[1.0, 2.5]", "{'t': datetime.date(2025, 4, 27)}"), ("[]", "None")],
+            '[{"a": 1, "t": "27/04/2025"},\n {"a": 2.5, "t": null}]',
+            [("1.0", "2025-04-27"), ("2.5", "None")],
         ),
     ],
 )
@@ -84,6 +84,19 @@ def test_a_draft_loads_every_record(name, text, expected):
     infer_and_load(write(name, text))
 
     assert [tuple(map(str, row)) for row in clean()] == expected
+
+
+def test_nested_json_passes_the_gate_under_its_draft():
+    record = '{"id": %s, "items": [{"day": "27/04/2025", "n": %s}], "by_id": {"k%d": 1.5}}\n'
+    write("in.json", "".join(record % (i, '"two"' if i == 7 else 1, i) for i in range(1500)))
+    contract = run("infer", "in.json").stdout
+
+    result = run_json("check", "in.json", "--contract", write("draft.yaml", contract))
+
+    assert 'items[].n: 99.9% INT, STRING because of "two" at line 8\n' in contract
+    assert '{name: items, type: "ARRAY<STRUCT<day: DATE, n: INT>>"}' in contract
+    assert '{name: by_id, type: "MAP<STRING, DOUBLE>"}' in contract
+    assert (result["clean"], result["quarantined"]) == (1499, 1)
 
 
 def test_files_share_their_columns_by_name():
