@@ -60,6 +60,7 @@ Classifier::Classifier(const Settings& settings, const Readings& readings)
       timestamp_(readings.SpellingOf(TimestampType(), 0).pattern, TimeZone()) {
   const auto mark = [&](std::string_view word, uint8_t as) {
     if (word.empty()) return;
+    if (word.size() > 1) unusual_pairs_[PairOf(word)] = true;
     starts_[static_cast<uint8_t>(word[0])] |= as;
     if (IsLetter(word[0])) starts_[static_cast<uint8_t>(word[0] ^ 0x20)] |= as;
   };

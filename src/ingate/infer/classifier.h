@@ -12,6 +12,7 @@
 
 #include "ingate/infer/settings.h"
 #include "ingate/infer/value_class.h"
+#include "ingate/json/bytes.h"
 #include "ingate/record/value_parser.h"
 #include "ingate/survey/readings.h"
 
@@ -75,7 +76,9 @@ class Classifier {
       return fits ? expected : Common::kNone;
     }
     if (kOrigin == Origin::kJsonString) return Common::kNone;
-    if (expected != Common::kBoolean) return TryNumber(text);
+    if (expected != Common::kBoolean) {
+      return kOrigin == Origin::kJsonWord ? TryJsonNumber(text) : TryNumber(text);
+    }
     bool value = false;
     return BooleanParser::ParseCommon(text, &value) ? expected : Common::kNone;
   }
@@ -97,11 +100,22 @@ class Classifier {
     return one_group ? Common::kFractionOrThousands : Common::kFraction;
   }
 
+  // The lexer has checked the spelling, so the length mostly tells.
+  [[gnu::always_inline]] Common TryJsonNumber(std::string_view token) const {
+    constexpr size_t kSurelyInt = 9;
+    constexpr size_t kSurelyInRange = 300;
+    const char* const point = json::SkipDigits(token.data() + (token[0] == '-' ? 1 : 0));
+    if (point == token.end()) return token.size() <= kSurelyInt ? Common::kInt : TryNumber(token);
+    const bool is_plain = *point == '.' && json::SkipDigits(point + 1) == token.end();
+    return is_plain && token.size() <= kSurelyInRange && !wants_digits_ ? Common::kFraction
+                                                                        : Common::kNone;
+  }
+
   static bool HasLeadingZero(std::string_view digits) {
     return digits.size() > 1 && digits[0] == '0' && IsDigit(digits[1]);
   }
 
-  bool IsDate(std::string_view text) {
+  [[gnu::always_inline]] bool IsDate(std::string_view text) {
     int32_t days = 0;
     return date_.ParseCommon(text, &days);
   }
@@ -114,8 +128,13 @@ class Classifier {
 
   bool IsPlainText(std::string_view text) const {
     const uint8_t start = starts_[static_cast<uint8_t>(text[0])];
-    return start == 0 || ((start & kMayBeNumber) == 0 && IsPlainTextAfterAll(start, text));
+    if ((start & kMayBeNumber) != 0) return false;
+    return start == 0 || (text.size() > 1 && !unusual_pairs_[PairOf(text)]) ||
+           IsPlainTextAfterAll(start, text);
   }
+
+  // Blind to letter case.
+  static size_t PairOf(std::string_view text) { return ((text[0] & 0x1F) << 5) | (text[1] & 0x1F); }
 
   bool IsPlainTextAfterAll(uint8_t start, std::string_view text) const;
   bool StartsWithMonth(std::string_view text) const;
@@ -139,6 +158,8 @@ class Classifier {
   DateParser date_;
   TimestampParser timestamp_;
   std::array<uint8_t, 256> starts_{};
+  /// By PairOf: whether one of those words or months starts so.
+  std::array<bool, 1024> unusual_pairs_{};
   /// The first three bytes of each month's names.
   std::vector<uint32_t> months_;
 

@@ -1,4 +1,5 @@
-// A record's values are listed while its syntax is checked, and counted once it has proved good.
+// Values are counted while a record's syntax is checked, and taken back if it proves bad.
+// Unexpected ones, which may become examples, wait in a list until it has proved good.
 #include <array>
 #include <cstring>
 #include <deque>
@@ -72,6 +73,7 @@ class JsonCounter : public BlockParser, json::RecordReader {
  private:
   const char* Read(const char* at) override {
     values_.Clear();
+    counted_.Clear();
     changed_leads_.clear();
     kept_paths_ = paths_.size();
     width_ = 0;
@@ -94,6 +96,8 @@ class JsonCounter : public BlockParser, json::RecordReader {
 
   // The keys of a bad record must not use up the limit.
   void Forget(const char* /*at*/) override {
+    for (Sighting* sighting : counted_.span()) --sighting->count;
+    counted_.Clear();
     if (paths_.size() == kept_paths_) return;
     for (Lead* lead : changed_leads_) lead->size = 0;
     changed_leads_.clear();
@@ -125,14 +129,26 @@ class JsonCounter : public BlockParser, json::RecordReader {
     const char first = *at;
     bool escaped = false;
     const char* end = nullptr;
+    Sighting* known = nullptr;
     if (first == '"') {
       end = lexer_.SkipString(at, &escaped);
+      if (end == nullptr) return nullptr;
+      if (!escaped && end - at > 2) {
+        known = path->strings.FindExpected<Origin::kJsonString>(&classifier_, {at + 1, end - 1});
+      }
     } else if (IsDigit(first) || first == '-' || first == 'n' || first == 't' || first == 'f') {
       end = lexer_.SkipWord(at);
+      if (end == nullptr) return nullptr;
+      known = path->others.FindExpected<Origin::kJsonWord>(&classifier_, {at, end});
     } else {
       return ReadUnusualValue(path, at, depth);
     }
-    List(path, at, end, escaped);
+    if (known != nullptr) [[likely]] {
+      ++known->count;
+      counted_.Append(known);
+    } else {
+      List(path, at, end, escaped);
+    }
     return end;
   }
 
@@ -268,6 +284,7 @@ class JsonCounter : public BlockParser, json::RecordReader {
   bool too_many_keys_ = false;
 
   // The record being read.
+  Scratch<Sighting*> counted_;
   Scratch<Value> values_;
   std::vector<Lead*> changed_leads_;
   size_t kept_paths_ = 0;

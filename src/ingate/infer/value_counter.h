@@ -27,11 +27,16 @@ inline void Note(std::string_view text, Spot spot, Sighting* sighting) {
 /// Counts the values of one column in one block. They come in file order.
 class ValueCounter {
  public:
+  /// Where the value is counted, if it is like those before it. The text is padded and not empty.
+  template <Origin kOrigin>
+  [[gnu::always_inline]] Sighting* FindExpected(Classifier* classifier, std::string_view text) {
+    return common_[static_cast<size_t>(classifier->Try<kOrigin>(expected_, text))];
+  }
+
   /// The text is padded and not empty.
   template <Origin kOrigin>
   [[gnu::always_inline]] void AddPadded(Classifier* classifier, std::string_view text, Spot spot) {
-    Sighting* known = common_[static_cast<size_t>(classifier->Try<kOrigin>(expected_, text))];
-    if (known != nullptr) [[likely]] {
+    if (Sighting* known = FindExpected<kOrigin>(classifier, text)) [[likely]] {
       ++known->count;
     } else {
       AddUnexpected<kOrigin>(classifier, text, spot);
