@@ -48,6 +48,10 @@ struct Value {
   uint32_t escaped : 1;
 };
 
+struct CountedValue {
+  Sighting* sighting;
+};
+
 class JsonCounter : public BlockParser, json::RecordReader {
  public:
   JsonCounter(const json::Syntax& syntax, Counting* counting)
@@ -96,7 +100,7 @@ class JsonCounter : public BlockParser, json::RecordReader {
 
   // The keys of a bad record must not use up the limit.
   void Forget(const char* /*at*/) override {
-    for (Sighting* sighting : counted_.span()) --sighting->count;
+    for (const CountedValue value : counted_.span()) --value.sighting->count;
     counted_.Clear();
     if (paths_.size() == kept_paths_) return;
     for (Lead* lead : changed_leads_) lead->size = 0;
@@ -145,7 +149,7 @@ class JsonCounter : public BlockParser, json::RecordReader {
     }
     if (known != nullptr) [[likely]] {
       ++known->count;
-      counted_.Append(known);
+      counted_.Append({known});
     } else {
       List(path, at, end, escaped);
     }
@@ -284,7 +288,7 @@ class JsonCounter : public BlockParser, json::RecordReader {
   bool too_many_keys_ = false;
 
   // The record being read.
-  Scratch<Sighting*> counted_;
+  Scratch<CountedValue> counted_;
   Scratch<Value> values_;
   std::vector<Lead*> changed_leads_;
   size_t kept_paths_ = 0;

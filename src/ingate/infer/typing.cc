@@ -87,6 +87,7 @@ class Typist {
       node.children.push_back(MakeNode("", path + ".*", std::move(members)));
     } else if (node.type.family() == Family::kObject) {
       std::vector<Column> keys;
+      keys.reserve(profile.fields.size());
       for (auto& [key, field] : profile.fields) keys.push_back({key, false, std::move(field)});
       ArrangeKeys(&keys);
       for (Column& key : keys) {

@@ -27,7 +27,9 @@ size_t CountFilled(const Fields& fields) { return std::ranges::count_if(fields, 
 
 // Up to the last one that is filled.
 size_t CountUsed(const Fields& fields) {
-  return fields.rend() - std::find_if(fields.rbegin(), fields.rend(), IsFilled);
+  size_t used = fields.size();
+  while (used > 0 && !IsFilled(fields[used - 1])) --used;
+  return used;
 }
 
 }  // namespace
