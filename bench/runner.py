@@ -16,6 +16,9 @@ from bench.engines import ENGINES
 from bench.job import Job, Usage
 from bench.workloads.dirty_file import Facts
 
+_PATIENCE_SECONDS = 60
+_SLOWEST_BYTES_PER_SECOND = 5e6
+
 
 class RunError(Exception):
     """An engine failed, or its output is not what the file holds."""
@@ -131,9 +134,12 @@ class Runner:
         ]
         os.sync()  # No run pays for the writes of the one before.
         started = time.perf_counter()
-        worker = subprocess.run(
-            [sys.executable, "-m", "bench.worker", *arguments], capture_output=True, check=False
-        )
+        command = [sys.executable, "-m", "bench.worker", *arguments]
+        limit = _PATIENCE_SECONDS + self.source.stat().st_size / _SLOWEST_BYTES_PER_SECOND
+        try:
+            worker = subprocess.run(command, capture_output=True, check=False, timeout=limit)
+        except subprocess.TimeoutExpired:
+            raise RunError(f"no result within {limit:.0f} s") from None
         seconds = time.perf_counter() - started
         if worker.returncode != 0:
             raise RunError(_cause(worker.stderr.decode(errors="replace")))
