@@ -166,7 +166,7 @@ class SchemaParser {
 }  // namespace
 
 Result<Shared> ParseAvroSchema(std::string_view json) {
-  ARROW_ASSIGN_OR_RAISE(const Shared type, SchemaParser().Parse(Json::parse(json), "", 0));
+  ARROW_ASSIGN_OR_RAISE(Shared type, SchemaParser().Parse(Json::parse(json), "", 0));
   if (type->kind == Kind::kRecord) return type;
   return std::make_shared<AvroType>(
       AvroType{.kind = Kind::kRecord,

@@ -332,6 +332,7 @@ class HeadReader {
       const auto filled = lines.Filled(kLinesSearched);
       if (filled.size() < kLinesSearched && !last_look_) return false;
       std::vector<std::vector<std::string>> records;
+      records.reserve(filled.size());
       for (const csv::Record* record : filled) records.push_back(lines.FieldsOf(*record));
       const TableShape shape = FindTableShape(records, options_.header);
       if (best.width == 0 ? shape.width == 0 : !shape.IsBetterThan(best)) continue;
