@@ -8,8 +8,9 @@
 #include <vector>
 
 #include <arrow/array/array_base.h>
+#include <arrow/buffer.h>
 #include <arrow/chunked_array.h>
-#include <arrow/io/file.h>
+#include <arrow/io/memory.h>
 #include <arrow/table.h>
 #include <fmt/core.h>
 #include <parquet/arrow/reader.h>
@@ -28,8 +29,10 @@ std::vector<std::string> RowsIn(const std::string& folder, const std::vector<std
   if (!std::filesystem::exists(folder)) return rows;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     if (entry.path().extension() != ".parquet") continue;
-    const auto reader = Must(parquet::arrow::OpenFile(
-        Must(arrow::io::ReadableFile::Open(entry.path())), arrow::default_memory_pool()));
+    const auto reader =
+        Must(parquet::arrow::OpenFile(std::make_shared<arrow::io::BufferReader>(
+                                          arrow::Buffer::FromString(ReadFile(entry.path()))),
+                                      arrow::default_memory_pool()));
     reader->set_use_threads(false);
     const auto table = Must(Must(reader->ReadTable())->CombineChunks());
     for (int64_t row = 0; row < table->num_rows(); ++row) {
