@@ -96,6 +96,11 @@ TEST(Surveyor, RecordsDoNotVanishAsTitles) {
          {{"a,b\n1,2\na,b,c,d\n", "from line 2: absent c, absent d"}});
 }
 
+TEST(Surveyor, OnlyStringsVoteInJson) {
+  Expect("t TIMESTAMP", {{R"({"t":20240102})", "from line 1: "},
+                         {R"({"t":"20240102"})", "from line 1: t has dates written yyyyMMdd"}});
+}
+
 TEST(Surveyor, VotesOnDates) {
   const auto written = [](const char* how) {
     return fmt::format("from line 2: d has dates written {}", how);

@@ -196,7 +196,8 @@ void Converter::ConvertText(int32_t node) {
     const Token token = tokens[row];
     const std::string_view raw(text + token.begin, token.size);
     const bool is_string = token.size != 0 && IsQuote(raw[0]);
-    if ((is_string && !has_null_words) || is_key || !TakeNull(node, row)) [[likely]] {
+    if ((is_string && !has_null_words) || is_key ||
+        (!TakeNull(node, row) && (is_string || !layout_.strings_only))) [[likely]] {
       end =
           token.escaped
               ? Unescape(raw, end)

@@ -24,6 +24,8 @@ struct Layout {
   NullWords null_words;
   /// Whether an object with none of the schema's keys is a fault, rather than a row of nulls.
   bool require_known_key = true;
+  /// Whether a STRING is left empty unless its value is in quotes. Only those vote on spellings.
+  bool strings_only = false;
 };
 
 std::unique_ptr<TextFormat> MakeFormat(Layout layout);

@@ -43,6 +43,7 @@ Result<Opening> OpenJson(const std::string& path, Input* input, const Expectatio
                              const std::vector<bool>& /*wanted*/) {
     json::Layout as_text = layout;
     as_text.nodes = NodesOf(text_schema);
+    as_text.strings_only = true;
     as_text.parsers.resize(as_text.nodes.size());
     return json::MakeFormat(std::move(as_text));
   };
