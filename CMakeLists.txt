@@ -35,12 +35,17 @@ ingate_folder(hive    USES ingate_record ingate_io)
 ingate_folder(columnar USES ingate_record ingate_io ingate::parquet
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::isal)
 ingate_folder(scan    USES ingate_csv ingate_json ingate_hive ingate_io PRIVATE PkgConfig::xxhash)
+ingate_folder(expr    USES ingate_csv ingate_json ingate::compute
+  PRIVATE PkgConfig::pcre2 PkgConfig::utf8proc)
 ingate_folder(table   USES ingate_parquet nlohmann_json::nlohmann_json)
 ingate_folder(survey  USES ingate_scan ingate_columnar ingate_lines)
 ingate_folder(gate    USES ingate_survey ingate_table PRIVATE yaml-cpp)
 ingate_folder(infer   USES ingate_survey)
+ingate_folder(source  USES ingate_infer ingate_expr)
+ingate_folder(sink    USES ingate_table ingate_expr)
+ingate_folder(frame   USES ingate_source ingate_sink PRIVATE ingate::acero PkgConfig::utf8proc)
 ingate_folder(report  USES ingate_gate ingate_infer)
-ingate_folder(api     USES ingate_report)
+ingate_folder(api     USES ingate_report ingate_frame)
 
 set_source_files_properties(src/ingate/base/version.cc PROPERTIES
   COMPILE_DEFINITIONS INGATE_VERSION="${PROJECT_VERSION}")

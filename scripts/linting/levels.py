@@ -13,8 +13,9 @@ LEVELS = (
     ("csv", "json", "lines", "columnar", "hive"),
     ("scan", "expr", "table"),
     ("survey",),
-    ("frame", "gate", "infer"),
-    ("report",),
+    ("gate", "infer", "sink"),
+    ("source",),
+    ("frame", "report"),
     ("api",),
 )
 

@@ -9,6 +9,7 @@
 namespace ingate {
 
 struct Column {
+  /// Null in a DataFrame's batch if nothing downstream reads the column.
   std::shared_ptr<arrow::ArrayData> data;
   /// If set, `data` has one element, which stands for every row. Lineage costs nothing this way.
   bool constant = false;

@@ -1,0 +1,1 @@
+#include "ingate/expr/expr.h"

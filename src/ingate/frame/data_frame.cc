@@ -1,0 +1,1 @@
+#include "ingate/frame/data_frame.h"

@@ -1,0 +1,1 @@
+#include "ingate/sink/write.h"

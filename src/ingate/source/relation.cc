@@ -1,0 +1,1 @@
+#include "ingate/source/relation.h"
