@@ -12,6 +12,7 @@
 #include "ingate/value/digits.h"
 #include "ingate/value/pattern.h"
 #include "ingate/value/pattern_program.h"
+#include "ingate/value/pattern_tokens.h"
 
 namespace ingate {
 namespace {
@@ -22,13 +23,12 @@ using Name = PatternProgram::Name;
 using Step = PatternProgram::Step;
 using enum PatternProgram::Field;
 
-constexpr size_t kMaxPatternSize = 1000;
+static_assert(PatternProgram::kMaxSectionDepth >= kMaxPatternDepth);
+
 constexpr uint8_t kAnyWidth = 8;
 
-bool IsLetter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
-
 // The bits that count when `c` is compared in any letter case.
-uint8_t CaselessMask(char c) { return IsLetter(c) ? 0xDF : 0xFF; }
+uint8_t CaselessMask(char c) { return IsAsciiLetter(c) ? 0xDF : 0xFF; }
 
 Name MakeName(const std::string& text, uint32_t value) {
   Name name = {.value = value, .text = text};
@@ -44,15 +44,11 @@ Name MakeName(const std::string& text, uint32_t value) {
 
 class Compiler {
  public:
-  Compiler(std::string_view pattern, const Locale& locale)
-      : pattern_(pattern), rest_(pattern), locale_(&locale) {}
+  Compiler(std::string_view pattern, const Locale& locale) : pattern_(pattern), locale_(&locale) {}
 
   Result<PatternProgram> Run() && {
-    if (pattern_.size() > kMaxPatternSize) {
-      return Error(fmt::format("it is longer than {} bytes. Shorten it.", kMaxPatternSize));
-    }
-    while (!rest_.empty()) ARROW_RETURN_NOT_OK(AddNext());
-    while (!open_sections_.empty()) CloseSection();
+    ARROW_ASSIGN_OR_RAISE(const std::vector<PatternToken> tokens, SplitPattern(pattern_));
+    for (const PatternToken& token : tokens) ARROW_RETURN_NOT_OK(Add(token));
     if (fields_.none())
       return Error("it reads no part of a date or time. Try one like yyyy-MM-dd.");
     if (fields_[kDayOfYear] && fields_[kMonth] && !fields_[kDay]) {
@@ -67,137 +63,74 @@ class Compiler {
   }
 
  private:
-  Status Error(std::string_view cause) const {
-    return UsageError("INVALID_DATETIME_PATTERN",
-                      fmt::format("Cannot use the pattern {}: {}", Quoted(pattern_), cause));
-  }
+  Status Error(std::string_view cause) const { return PatternError(pattern_, cause); }
 
-  Status AddNext() {
-    const char c = rest_[0];
-    const size_t count = IsLetter(c) ? std::min(rest_.find_first_not_of(c), rest_.size()) : 1;
-    rest_.remove_prefix(count);
-    if (IsLetter(c)) return AddLetters(c, count);
-    switch (c) {
-      case '\'':
-        return AddQuoted();
-      case '[':
-        return OpenSection();
-      case ']':
-        if (open_sections_.empty()) return Error("a ] has no [ before it. For text, write ']'.");
+  Status Add(const PatternToken& token) {
+    switch (token.kind) {
+      case PatternToken::Kind::kLetters:
+        return AddLetters(token.character, token.count);
+      case PatternToken::Kind::kLiteral:
+        AddLiteral(token.character);
+        break;
+      case PatternToken::Kind::kOpenSection:
+        open_sections_.push_back(program_.steps.size());
+        AddStep({.action = Action::kOpenSection});
+        break;
+      case PatternToken::Kind::kCloseSection:
         CloseSection();
-        return Status::OK();
-      case '#':
-      case '{':
-      case '}':
-        return Error(fmt::format("{0} is reserved. For text, write '{0}'.", c));
-      case '%':
-        if (!rest_.empty() && IsLetter(rest_[0])) {
-          return Error("it looks like strftime's. Use Spark's letters: yyyy-MM-dd HH:mm:ss.");
-        }
-        [[fallthrough]];
-      default:
-        AddLiteral(c);
-        return Status::OK();
     }
-  }
-
-  // Two quotes are one quote of text, between quotes or not.
-  Status AddQuoted() {
-    for (bool empty = true; !rest_.empty(); empty = false) {
-      const char c = rest_[0];
-      rest_.remove_prefix(1);
-      if (c == '\'' && !rest_.starts_with('\'')) {
-        if (empty) AddLiteral(c);
-        return Status::OK();
-      }
-      if (c == '\'') rest_.remove_prefix(1);
-      AddLiteral(c);
-    }
-    return Error("a quote is not closed. Close it, or write '' for a quote as text.");
+    return Status::OK();
   }
 
   Status AddLetters(char letter, size_t count) {
-    const auto too_many = [&](size_t most) {
-      return Error(fmt::format("{} comes {} times in a row. Write at most {}.", letter, count,
-                               std::string(most, letter)));
-    };
     switch (letter) {
       case 'y':
-        return count > 6 ? too_many(6) : AddYear(count);
+        return AddYear(count);
       case 'M':
       case 'L':
-        if (count > 4) return too_many(4);
         if (count <= 2) return AddNumber(kMonth, count);
         return AddNames(kMonth, letter == 'M' ? locale_->months : locale_->standalone_months,
                         count);
       case 'd':
-        return count > 2 ? too_many(2) : AddNumber(kDay, count);
+        return AddNumber(kDay, count);
       case 'D':
-        if (count > 3) return too_many(3);
         return AddDigits(kDayOfYear, count, count == 1 ? kAnyWidth : 3);
       case 'E':
-        return count > 4 ? too_many(4) : AddNames(kWeekday, locale_->weekdays, count);
+        return AddNames(kWeekday, locale_->weekdays, count);
       case 'G':
-        return count > 4 ? too_many(4) : AddNames(kEra, {{"AD"}, {"Anno Domini"}}, count);
+        return AddNames(kEra, {{"AD"}, {"Anno Domini"}}, count);
       case 'a':
-        return count > 1 ? too_many(1) : AddNames(kHalfDay, {locale_->half_days, {}}, count);
+        return AddNames(kHalfDay, {locale_->half_days, {}}, count);
       case 'H':
-        return count > 2 ? too_many(2) : AddNumber(kHour, count);
+        return AddNumber(kHour, count);
       case 'k':
-        return count > 2 ? too_many(2) : AddNumber(kClockHour, count);
+        return AddNumber(kClockHour, count);
       case 'K':
-        return count > 2 ? too_many(2) : AddNumber(kHourOfHalfDay, count);
+        return AddNumber(kHourOfHalfDay, count);
       case 'h':
-        return count > 2 ? too_many(2) : AddNumber(kClockHourOfHalfDay, count);
+        return AddNumber(kClockHourOfHalfDay, count);
       case 'm':
-        return count > 2 ? too_many(2) : AddNumber(kMinute, count);
+        return AddNumber(kMinute, count);
       case 's':
-        return count > 2 ? too_many(2) : AddNumber(kSecond, count);
+        return AddNumber(kSecond, count);
       case 'S':
-        if (count > 9) return too_many(9);
         return AddField(
             {.action = Action::kFraction, .field = kMicros, .most = static_cast<uint8_t>(count)});
       case 'X':
       case 'x':
-        return count > 5 ? too_many(5) : AddOffset(count, letter == 'X');
+        return AddOffset(count, letter == 'X');
       case 'Z':
-        if (count > 5) return too_many(5);
         if (count == 4) return AddGmtOffset(true);
         return count == 5 ? AddOffset(5, true) : AddOffset(2, false);
       case 'O':
-        if (count != 1 && count != 4) return Error("write O for GMT+8, or OOOO for GMT+08:00.");
         return AddGmtOffset(count == 4);
       case 'V':
-        if (count != 2) return Error("write VV for a zone such as Europe/Berlin.");
         return AddField({.action = Action::kZoneId, .field = kZone});
       case 'z':
-        return count > 4 ? too_many(4) : AddField({.action = Action::kZoneName, .field = kZone});
+        return AddField({.action = Action::kZoneName, .field = kZone});
       default:
-        return UnknownLetter(letter);
-    }
-  }
-
-  Status UnknownLetter(char letter) const {
-    switch (letter) {
-      case 'Y':
         return Error(
-            "Y is the year of a numbered week, which is a year off around New Year. For the year, "
-            "write yyyy.");
-      case 'u':
-        return Error("Spark does not take u. For the year, write yyyy.");
-      case 'w':
-      case 'W':
-      case 'e':
-      case 'c':
-      case 'F':
-      case 'q':
-      case 'Q':
-        return Error(fmt::format(
-            "weeks and quarters ({}) cannot be read. Read the column as a STRING.", letter));
-      case 'A':
-        return Error("Spark does not take A. For AM or PM, write a.");
-      default:
-        return Error(fmt::format("{0} is not a pattern letter. For text, write '{0}'.", letter));
+            fmt::format("quarters ({}) cannot be read. Read the column as a STRING.", letter));
     }
   }
 
@@ -276,16 +209,6 @@ class Compiler {
     after_literal_ = false;
   }
 
-  Status OpenSection() {
-    if (open_sections_.size() == PatternProgram::kMaxSectionDepth) {
-      return Error(fmt::format("its [sections] nest more than {} deep. Flatten them.",
-                               PatternProgram::kMaxSectionDepth));
-    }
-    open_sections_.push_back(program_.steps.size());
-    AddStep({.action = Action::kOpenSection});
-    return Status::OK();
-  }
-
   void CloseSection() {
     std::vector<Step>& steps = program_.steps;
     for (size_t i = open_sections_.back(); i < steps.size(); ++i) {
@@ -308,7 +231,6 @@ class Compiler {
   }
 
   std::string_view pattern_;
-  std::string_view rest_;
   const Locale* locale_;
   PatternProgram program_;
   std::vector<size_t> open_sections_;

@@ -21,7 +21,6 @@ namespace ingate {
 namespace {
 
 constexpr cctz::civil_second kEpoch(1970, 1, 1, 0, 0, 0);
-constexpr size_t kPeriodCount = 2048;  // To the year 2172.
 constexpr size_t kMaxIdSize = 64;
 
 // Java's ZoneId.SHORT_IDS.
@@ -92,17 +91,6 @@ std::optional<int32_t> ParseOffset(std::string_view text) {
   return std::nullopt;
 }
 
-std::optional<int32_t> ParseFixedZone(std::string_view id) {
-  if (id == "Z") return 0;
-  for (const std::string_view prefix : {"UTC", "GMT", "UT"}) {
-    if (!id.starts_with(prefix)) continue;
-    id.remove_prefix(prefix.size());
-    if (id.empty()) return 0;
-    break;
-  }
-  return id.empty() ? std::nullopt : ParseOffset(id);
-}
-
 // Each part of a region's id starts with a capital. That keeps out paths, and the files beside the
 // zones, such as localtime and right/UTC.
 bool IsSpelledAsRegion(std::string_view id) {
@@ -126,25 +114,39 @@ int32_t OffsetIn(const cctz::time_zone& rules, int64_t local_seconds) {
   return static_cast<int32_t>(local_seconds - instant.time_since_epoch().count());
 }
 
+cctz::time_zone::absolute_lookup LookUpInstant(const cctz::time_zone& rules, int64_t seconds) {
+  return rules.lookup(cctz::time_point<cctz::seconds>(cctz::seconds(seconds)));
+}
+
 }  // namespace
 
 struct TimeZone::Region {
-  explicit Region(const cctz::time_zone& zone) : rules(zone), periods(kPeriodCount) {
-    for (size_t i = 0; i < periods.size(); ++i) {
+  explicit Region(const cctz::time_zone& zone) : rules(zone), periods(2 * kPeriodCount) {
+    for (size_t i = 0; i < kPeriodCount; ++i) {
       const int64_t start = kTableStart + static_cast<int64_t>(i * kPeriodSeconds);
-      periods[i].offsets = {OffsetIn(rules, start), OffsetIn(rules, start + kPeriodSeconds - 1)};
+      const int64_t last = start + kPeriodSeconds - 1;
+      periods[i].offsets = {OffsetIn(rules, start), OffsetIn(rules, last)};
+      periods[kPeriodCount + i].offsets = {LookUpInstant(rules, start).offset,
+                                           LookUpInstant(rules, last).offset};
     }
     cctz::time_zone::civil_transition transition;
-    for (auto at = cctz::time_point<cctz::seconds>::min(); rules.next_transition(at, &transition);
-         at = rules.lookup(transition.to).trans) {
-      const int64_t change = std::max(transition.from, transition.to) - kEpoch - kTableStart;
-      if (change < 0) continue;
-      if (change / kPeriodSeconds >= std::ssize(periods)) break;
-      Period& period = periods[change / kPeriodSeconds];
-      period.change = period.change == kPeriodSeconds
-                          ? static_cast<uint32_t>(change % kPeriodSeconds)
-                          : Period::kSeveralChanges;
+    for (auto at = cctz::time_point<cctz::seconds>::min();
+         rules.next_transition(at, &transition);) {
+      at = rules.lookup(transition.to).trans;
+      const bool local = Note(std::max(transition.from, transition.to) - kEpoch, periods.data());
+      if (!Note(at.time_since_epoch().count(), &periods[kPeriodCount]) && !local) break;
     }
+  }
+
+  // Returns false if the change comes after the last period.
+  static bool Note(int64_t seconds, Period* table) {
+    const int64_t change = seconds - kTableStart;
+    if (change < 0) return true;
+    if (change / kPeriodSeconds >= kPeriodCount) return false;
+    Period& period = table[change / kPeriodSeconds];
+    period.change = period.change == kPeriodSeconds ? static_cast<uint32_t>(change % kPeriodSeconds)
+                                                    : Period::kSeveralChanges;
+    return true;
   }
 
   cctz::time_zone rules;
@@ -172,8 +174,24 @@ std::optional<TimeZone> TimeZone::FindInValue(std::string_view id) {
     if (short_id->misleading) return std::nullopt;
     id = short_id->meaning;
   }
-  if (const std::optional<int32_t> offset = ParseFixedZone(id)) return TimeZone(*offset);
+  if (const std::optional<TimeZone> zone = FindFixed(id)) return zone;
   return FindRegion(id);
+}
+
+std::optional<TimeZone> TimeZone::FindFixed(std::string_view id) {
+  if (id.empty()) return std::nullopt;
+  TimeZone zone(0);
+  if (id == "Z") return zone;
+  for (const char* prefix : {"UTC", "GMT", "UT"}) {
+    if (!id.starts_with(prefix)) continue;
+    zone.name_ = prefix;
+    id.remove_prefix(zone.name().size());
+    break;
+  }
+  const std::optional<int32_t> offset = id.empty() ? 0 : ParseOffset(id);
+  if (!offset) return std::nullopt;
+  zone.fixed_offset_ = *offset;
+  return zone;
 }
 
 std::optional<TimeZone> TimeZone::FindRegion(std::string_view id) {
@@ -191,10 +209,18 @@ std::optional<TimeZone> TimeZone::FindRegion(std::string_view id) {
   static std::map<std::string, Region> regions;
   const std::scoped_lock lock(mutex);
   TimeZone zone;
-  zone.region_ = &regions.try_emplace(std::string(id), rules).first->second;
-  zone.periods_ = zone.region_->periods;
+  const auto& [name, region] = *regions.try_emplace(std::string(id), rules).first;
+  zone.name_ = name.c_str();
+  zone.region_ = &region;
+  zone.periods_ = region.periods.data();
   seen.emplace(id, zone);
   return zone;
+}
+
+TimeZone::Season TimeZone::SeasonAt(int64_t seconds) const {
+  if (is_fixed()) return {.offset = fixed_offset_, .abbreviation = name_};
+  const auto found = LookUpInstant(region_->rules, seconds);
+  return {.offset = found.offset, .daylight_saving = found.is_dst, .abbreviation = found.abbr};
 }
 
 int32_t TimeZone::OffsetFromRules(int64_t local_seconds) const {

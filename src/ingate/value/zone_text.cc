@@ -81,4 +81,18 @@ size_t ReadZoneName(std::string_view text, WrittenZone* out) {
   return ReadZoneId(text, out);
 }
 
+std::vector<std::string> NamesOfZone(const TimeZone& zone, bool full) {
+  constexpr int64_t kJanuary2025 = 1'736'000'000;
+  constexpr int64_t kJuly2025 = 1'752'000'000;
+  std::vector<std::string> names(2);
+  for (const int64_t instant : {kJanuary2025, kJuly2025}) {
+    const TimeZone::Season season = zone.SeasonAt(instant);
+    const auto* name = std::ranges::find(kZoneNames, season.abbreviation, &ZoneName::abbreviation);
+    if (name == kZoneNames.end() || name->offset_minutes * 60 != season.offset) return {};
+    names[season.daylight_saving ? 1 : 0] = full ? name->full : name->abbreviation;
+  }
+  if (names[1].empty()) names[1] = names[0];
+  return names;
+}
+
 }  // namespace ingate

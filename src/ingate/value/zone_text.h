@@ -1,10 +1,12 @@
-// Zones as the pattern letters V and z read them.
+// Zones as the pattern letters V and z read and print them.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "ingate/value/time_zone.h"
 
@@ -27,5 +29,8 @@ size_t ReadZoneId(std::string_view text, WrittenZone* out);
 
 /// The same, and also English names such as CEST and Pacific Standard Time.
 size_t ReadZoneName(std::string_view text, WrittenZone* out);
+
+/// The English names of the zone's standard and daylight saving time, or none if they are unknown.
+std::vector<std::string> NamesOfZone(const TimeZone& zone, bool full);
 
 }  // namespace ingate
