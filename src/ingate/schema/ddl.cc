@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <limits>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -67,7 +68,11 @@ std::string AdviceFor(std::string_view word) {
 
 class DdlParser {
  public:
-  explicit DdlParser(std::string_view text) : text_(text), rest_(text) { SkipSpace(); }
+  // With rules, it reads the types of a DataFrame rather than those of a file.
+  explicit DdlParser(std::string_view text, std::optional<TypeRules> rules = std::nullopt)
+      : text_(text), rest_(text), rules_(rules) {
+    SkipSpace();
+  }
 
   Result<arrow::FieldVector> ReadColumns() {
     DdlParser ahead = *this;
@@ -89,6 +94,15 @@ class DdlParser {
     return type;
   }
 
+  Result<TypePointer> ReadTypeOrColumns() {
+    DdlParser ahead = *this;
+    const bool is_name = ahead.TakeWord().empty() || ahead.Take(':') || !ahead.PeekWord().empty();
+    const bool is_interval = AsciiEqualsIgnoreCase(PeekWord(), "INTERVAL");
+    if (!is_name || (is_interval && DdlParser(*this).ReadLoneType().ok())) return ReadLoneType();
+    ARROW_ASSIGN_OR_RAISE(const arrow::FieldVector fields, ReadColumns());
+    return arrow::struct_(fields);
+  }
+
  private:
   Result<arrow::FieldVector> ReadFields(int depth) {
     arrow::FieldVector fields;
@@ -103,7 +117,7 @@ class DdlParser {
     if (Take('>')) return arrow::FieldVector();
     ARROW_ASSIGN_OR_RAISE(arrow::FieldVector fields, ReadFields(depth));
     if (!Take('>')) return Expected("a comma or >");
-    ARROW_RETURN_NOT_OK(CheckFields(fields));
+    if (!rules_) ARROW_RETURN_NOT_OK(CheckFields(fields));
     return fields;
   }
 
@@ -178,6 +192,16 @@ class DdlParser {
       }
       return is("STRUCT") ? ReadStruct(depth + 1) : ReadCollection(is("MAP"), depth + 1);
     }
+    if (rules_) {
+      if (is("VOID")) return arrow::null();
+      if (is("INTERVAL")) return ReadInterval(start);
+      if (is("TIMESTAMP") && rules_->timestamp_ntz) return arrow::timestamp(arrow::TimeUnit::MICRO);
+      if ((is("VARCHAR") || is("CHAR") || is("CHARACTER")) && rules_->sized_text && Take('(')) {
+        ARROW_RETURN_NOT_OK(ReadNumber("the length"));
+        if (!Take(')')) return Expected(")");
+        return arrow::utf8();
+      }
+    }
     for (const NamedType& named : NamedTypes()) {
       if (!is(named.name)) continue;
       if (!rest_.starts_with('(')) return named.type;
@@ -191,6 +215,17 @@ class DdlParser {
         fmt::format("{} is not a supported type.{}", Quoted(word),
                     spaced_name ? " Put a name with spaces in backticks, as in `order id`."
                                 : AdviceFor(word)));
+  }
+
+  Result<TypePointer> ReadInterval(const DdlParser& start) {
+    if (TakeKeyword("DAY")) {
+      if (TakeKeyword("TO") && TakeKeyword("SECOND"))
+        return arrow::duration(arrow::TimeUnit::MICRO);
+    } else if (TakeKeyword("YEAR") && TakeKeyword("TO") && TakeKeyword("MONTH")) {
+      return arrow::month_interval();
+    }
+    return start.Error("UNSUPPORTED_DATATYPE",
+                       "the intervals are INTERVAL DAY TO SECOND and INTERVAL YEAR TO MONTH.");
   }
 
   Result<TypePointer> ReadStruct(int depth) {
@@ -333,12 +368,17 @@ class DdlParser {
 
   std::string_view text_;
   std::string_view rest_;  // Never starts with a space or a whole comment.
+  std::optional<TypeRules> rules_;
 };
 
 }  // namespace
 
 Result<arrow::FieldVector> ParseDdlColumns(std::string_view text) {
   return DdlParser(text).ReadColumns();
+}
+
+Result<std::shared_ptr<arrow::DataType>> ParseDdlType(std::string_view text, TypeRules rules) {
+  return DdlParser(text, rules).ReadTypeOrColumns();
 }
 
 Result<std::shared_ptr<arrow::DataType>> ParseType(std::string_view text) {

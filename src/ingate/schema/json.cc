@@ -28,6 +28,8 @@ struct Place {
 
   std::string_view column;
   int depth = 0;
+  // Whether these are the types of a DataFrame rather than those of a file.
+  bool any_type = false;
 };
 
 Result<TypePointer> ReadType(const Json& json, Place place);
@@ -63,10 +65,10 @@ Result<arrow::FieldVector> ReadFields(const Json& json, Place place) {
     if (name == nullptr) {
       return place.Error(fmt::format("field {} needs a \"name\" in quotes.", fields.size() + 1));
     }
-    ARROW_ASSIGN_OR_RAISE(fields.emplace_back(),
-                          ReadField(*name, field, "type", "nullable", {*name, place.depth}));
+    ARROW_ASSIGN_OR_RAISE(fields.emplace_back(), ReadField(*name, field, "type", "nullable",
+                                                           {*name, place.depth, place.any_type}));
   }
-  ARROW_RETURN_NOT_OK(CheckFields(fields));
+  if (!place.any_type) ARROW_RETURN_NOT_OK(CheckFields(fields));
   return fields;
 }
 
@@ -75,7 +77,8 @@ Result<TypePointer> ReadTypeName(const std::string& name, Place place) {
   if (name.find('<') != std::string::npos) {
     return place.Error(fmt::format("{} is DDL. Spell a nested type as an object.", Quoted(name)));
   }
-  Result<TypePointer> type = ParseType(name);
+  Result<TypePointer> type = place.any_type ? ParseDdlType(name, {}) : ParseType(name);
+  if (type.ok() && (*type)->id() == arrow::Type::STRUCT) type = ParseType(name);
   if (type.ok()) return type;
   const std::string_view message = type.status().message();
   return place.Error(message.substr(message.find(": ") + 2),
@@ -108,15 +111,26 @@ Result<TypePointer> ReadType(const Json& json, Place place) {
       R"(a type is a name such as "string", or an object whose "type" is struct, array or map.)");
 }
 
-}  // namespace
-
-Result<arrow::FieldVector> ParseJsonColumns(std::string_view text) {
+Result<Json> ParseJson(std::string_view text) {
   try {
-    return ReadFields(Json::parse(text), {});
+    return Json::parse(text);
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();  // After the library's own code in brackets.
     return Place().Error(Printable(message.substr(message.find(' ') + 1), 200) + ".");
   }
+}
+
+}  // namespace
+
+Result<arrow::FieldVector> ParseJsonColumns(std::string_view text) {
+  ARROW_ASSIGN_OR_RAISE(const Json json, ParseJson(text));
+  return ReadFields(json, {});
+}
+
+Result<std::shared_ptr<arrow::DataType>> ParseJsonType(std::string_view text) {
+  ARROW_ASSIGN_OR_RAISE(const Json json, ParseJson(text));
+  // The struct of a schema's columns is no level of nesting.
+  return ReadType(json, {.depth = -1, .any_type = true});
 }
 
 }  // namespace ingate

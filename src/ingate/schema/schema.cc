@@ -85,7 +85,12 @@ std::string ToDdl(const arrow::DataType& type) {
     }
     case arrow::Type::STRUCT:
       return fmt::format("STRUCT<{}>", FieldsToDdl(type.fields(), ": "));
+    case arrow::Type::NA:
+      return "VOID";
+    case arrow::Type::INTERVAL_MONTHS:
+      return "INTERVAL YEAR TO MONTH";
     default:
+      if (type.Equals(*arrow::duration(arrow::TimeUnit::MICRO))) return "INTERVAL DAY TO SECOND";
       for (const NamedType& named : NamedTypes()) {
         if (named.type->Equals(type)) return std::string(named.name);
       }
