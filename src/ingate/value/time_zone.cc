@@ -223,6 +223,23 @@ TimeZone::Season TimeZone::SeasonAt(int64_t seconds) const {
   return {.offset = found.offset, .daylight_saving = found.is_dst, .abbreviation = found.abbr};
 }
 
+int32_t TimeZone::OffsetAtInstant(int64_t utc_seconds) const {
+  const int32_t offset = OffsetAt(utc_seconds - kSecondsPerDay);
+  if (offset == OffsetAt(utc_seconds + kSecondsPerDay)) return offset;
+  return region_->rules.lookup(cctz::time_point<cctz::seconds>(cctz::seconds(utc_seconds))).offset;
+}
+
+// Both wrap around at the ends of the range, some 292,000 years away.
+int64_t TimeZone::ToLocal(int64_t utc_micros) const {
+  const int64_t offset = OffsetAtInstant(FloorDivide(utc_micros, kMicrosPerSecond));
+  return static_cast<int64_t>(Int128{utc_micros} + (offset * kMicrosPerSecond));
+}
+
+int64_t TimeZone::ToInstant(int64_t local_micros) const {
+  const int64_t offset = OffsetAt(FloorDivide(local_micros, kMicrosPerSecond));
+  return static_cast<int64_t>(Int128{local_micros} - (offset * kMicrosPerSecond));
+}
+
 int32_t TimeZone::OffsetFromRules(int64_t local_seconds) const {
   return OffsetIn(region_->rules, local_seconds);
 }

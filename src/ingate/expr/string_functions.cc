@@ -1,0 +1,7 @@
+#include "ingate/expr/function.h"
+
+namespace ingate::expr {
+
+Family StringFunctions() { return {}; }
+
+}  // namespace ingate::expr
