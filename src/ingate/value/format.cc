@@ -15,7 +15,7 @@
 
 #include "ingate/base/bytes.h"
 #include "ingate/schema/interval.h"
-#include "ingate/value/calendar.h"
+#include "ingate/value/civil.h"
 
 namespace ingate {
 namespace {
@@ -145,7 +145,7 @@ void AppendDecimal(Int128 unscaled, int scale, std::string* out) {
 }
 
 void AppendDate(int64_t days, std::string* out) {
-  const CivilDate date = CivilFromDays(days);
+  const CivilDate date = ToCivil(days);
   const int64_t year = std::abs(date.year);
   if (date.year < 0 || year > 9999) *out += date.year < 0 ? '-' : '+';
   if (year > 9999) AppendInteger(year / 10'000, out);
@@ -157,8 +157,8 @@ void AppendDate(int64_t days, std::string* out) {
 }
 
 void AppendTimestamp(int64_t local_micros, std::string* out) {
-  AppendDate(FloorDivide(local_micros, kMicrosPerDay), out);
-  const int64_t micros = FloorModulo(local_micros, kMicrosPerDay);
+  AppendDate(FloorDiv(local_micros, kMicrosPerDay), out);
+  const int64_t micros = FloorMod(local_micros, kMicrosPerDay);
   const int64_t seconds = micros / kMicrosPerSecond;
   auto text = std::to_array(" HH:mm:ss");
   WriteDigits(seconds / 3600, 2, &text[3]);

@@ -14,7 +14,7 @@
 #include <fmt/core.h>
 
 #include "ingate/base/text.h"
-#include "ingate/value/calendar.h"
+#include "ingate/value/civil.h"
 #include "ingate/value/digits.h"
 
 namespace ingate {
@@ -223,20 +223,14 @@ TimeZone::Season TimeZone::SeasonAt(int64_t seconds) const {
   return {.offset = found.offset, .daylight_saving = found.is_dst, .abbreviation = found.abbr};
 }
 
-int32_t TimeZone::OffsetAtInstant(int64_t utc_seconds) const {
-  const int32_t offset = OffsetAt(utc_seconds - kSecondsPerDay);
-  if (offset == OffsetAt(utc_seconds + kSecondsPerDay)) return offset;
-  return region_->rules.lookup(cctz::time_point<cctz::seconds>(cctz::seconds(utc_seconds))).offset;
-}
-
 // Both wrap around at the ends of the range, some 292,000 years away.
 int64_t TimeZone::ToLocal(int64_t utc_micros) const {
-  const int64_t offset = OffsetAtInstant(FloorDivide(utc_micros, kMicrosPerSecond));
+  const int64_t offset = OffsetAtInstant(FloorDiv(utc_micros, kMicrosPerSecond));
   return static_cast<int64_t>(Int128{utc_micros} + (offset * kMicrosPerSecond));
 }
 
 int64_t TimeZone::ToInstant(int64_t local_micros) const {
-  const int64_t offset = OffsetAt(FloorDivide(local_micros, kMicrosPerSecond));
+  const int64_t offset = OffsetAt(FloorDiv(local_micros, kMicrosPerSecond));
   return static_cast<int64_t>(Int128{local_micros} - (offset * kMicrosPerSecond));
 }
 

@@ -55,9 +55,6 @@ class TimeZone {
   /// A region's id, or what stood before a fixed offset: UTC, GMT, UT or nothing.
   std::string_view name() const { return name_; }
 
-  /// Seconds east of UTC at the instant that is `utc_seconds` since 1970-01-01 00:00 UTC.
-  int32_t OffsetAtInstant(int64_t utc_seconds) const;
-
   /// Between an instant and what clocks here show at it, both in microseconds.
   int64_t ToLocal(int64_t utc_micros) const;
   int64_t ToInstant(int64_t local_micros) const;
