@@ -51,7 +51,10 @@ struct Bound {
   std::shared_ptr<const Kernel> kernel;
   /// The function's name as in Expr::Call, or "cast".
   std::string function;
+  /// There may be more than two of and, or, +, - and *.
   std::vector<Bound> args;
+  /// The constant was written as such. Beside a DECIMAL, an integer then has only its own digits.
+  bool literal = false;
 };
 
 /// Parts that read no column are computed here, unless that fails. An alias is looked through.
@@ -62,6 +65,9 @@ Result<Bound> BindCondition(const Expr& expr, const Scope& scope);
 
 /// Gives `*`, `alias.*` or `struct.*` as an expression for each column.
 Result<std::vector<Expr>> ExpandStar(const Expr& star, const Scope& scope);
+
+/// Better than the name without a scope: it tells `c.field` from `m[key]`, and expands a `*`.
+std::string ColumnName(const Expr& expr, const Scope& scope);
 
 /// The type to which Spark widens both, as for a union; null if there is none.
 std::shared_ptr<arrow::DataType> CommonType(const std::shared_ptr<arrow::DataType>& a,

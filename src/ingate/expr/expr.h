@@ -54,6 +54,7 @@ class Expr {
   ///   + - * / % div negative = <=> != < <= > >= and or not & | ^ ~ isnull isnotnull
   ///   in(value, candidates...)  like, ilike and rlike(text, pattern)
   ///   when(condition, value, ...[, otherwise])  [](struct, array or map, then name, index or key)
+  /// A chain of and, or, +, - or * becomes one call of all its operands, taken from the left.
   static Expr Call(std::string name, std::vector<Expr> args, bool distinct = false);
 
   /// Reads SQL, such as "qty >= 1 AND country IN ('RU', 'KR')" or "amount * 2 AS twice".
