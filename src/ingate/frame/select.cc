@@ -1,0 +1,187 @@
+// Takes out of expressions what needs a plan of its own: generators, aggregates, and functions that
+// tell where a row is from.
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include <arrow/scalar.h>
+#include <arrow/type.h>
+#include <fmt/core.h>
+
+#include "ingate/base/text.h"
+#include "ingate/frame/aggregate_functions.h"
+#include "ingate/frame/operators.h"
+#include "ingate/frame/rewrite.h"
+
+namespace ingate::frame {
+namespace {
+
+constexpr std::string_view kFileName = "input_file_name";
+constexpr std::string_view kRowId = "monotonically_increasing_id";
+
+bool IsCallOf(const Expr& expr, std::string_view name) {
+  return expr->kind == Expr::Kind::kCall && expr->name == name && expr->args.empty();
+}
+
+bool IsRowId(const Expr& expr) { return IsCallOf(expr, kRowId); }
+
+const Expr& Unaliased(const Expr& expr) {
+  return expr->kind == Expr::Kind::kAlias ? Unaliased(expr->args[0]) : expr;
+}
+
+Result<Expr> FileNameIn(const Output& input) {
+  const std::vector<int> columns = MetadataColumns(input);
+  if (columns.empty()) return Text("");
+  if (columns.size() > 1) {
+    return UsageError("MULTI_SOURCES_UNSUPPORTED_FOR_EXPRESSION",
+                      "After a join a row has several files. Select input_file_name() before it.");
+  }
+  // Spark spells the two URIs differently.
+  const Expr path = Expr::Call("[]", {Refer(input.attributes[columns[0]]), Text("file_path")});
+  return Expr::Call("coalesce",
+                    {Expr::Call("regexp_replace", {path, Text("^file:/+"), Text("file:///")}),
+                     Text("")});
+}
+
+// Runs the one generator among the choices, and puts its columns in its place.
+Result<PlanPtr> TakeOutGenerator(const PlanPtr& input, std::vector<Choice>* choices,
+                                 const Settings& settings) {
+  const auto is_generator = [](const Choice& c) { return c.expr && IsGenerator(Unaliased(*c.expr)); };
+  const auto found = std::ranges::find_if(*choices, is_generator);
+  if (found == choices->end()) return input;
+  const Expr& written = *found->expr;
+  ARROW_ASSIGN_OR_RAISE(const Generated generated,
+                        Generate(input, Unaliased(written),
+                                 written->kind == Expr::Kind::kAlias ? written->path : Names(),
+                                 settings));
+  for (Choice& choice : *choices) choice.column += generated.columns;
+  std::vector<Choice> columns(generated.columns);
+  for (int i = 0; i < generated.columns; ++i) columns[i].column = i;
+  choices->insert(choices->erase(found), columns.begin(), columns.end());
+  return TakeOutGenerator(generated.plan, choices, settings);
+}
+
+Result<PlanPtr> TakeOutRowIds(const PlanPtr& input, std::vector<Choice>* choices) {
+  const auto has_id = [](const Choice& c) { return c.expr && Holds(*c.expr, IsRowId); };
+  if (std::ranges::none_of(*choices, has_id)) return input;
+  PlanPtr numbered = Number(input);
+  const auto replace = [&](const Expr& part) -> Rewritten {
+    if (!IsRowId(part)) return std::nullopt;
+    return Refer(numbered->output().attributes[0]);
+  };
+  for (Choice& choice : *choices) {
+    ++choice.column;
+    if (!has_id(choice)) continue;
+    ARROW_ASSIGN_OR_RAISE(choice.expr, RewriteKeepingName(*choice.expr, replace));
+  }
+  return numbered;
+}
+
+}  // namespace
+
+std::vector<std::string> OriginSignatures() {
+  return {fmt::format("{}()", kFileName), fmt::format("{}()", kRowId)};
+}
+
+std::vector<int> MetadataColumns(const Output& output) {
+  const arrow::Field& metadata = *source::Relation::MetadataField();
+  std::vector<int> columns;
+  for (size_t i = 0; i < output.kept(); ++i) {
+    const expr::Attribute& attribute = output.attributes[i];
+    if (attribute.field->type() == metadata.type() && attribute.field->name() == metadata.name()) {
+      columns.push_back(static_cast<int>(i));
+    }
+  }
+  return columns;
+}
+
+Result<Expr> ResolveOrigin(const Expr& expr, const Output& input) {
+  return RewriteKeepingName(expr, [&](const Expr& part) -> Rewritten {
+    if (IsGenerator(part)) {
+      return UsageError("UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
+                        fmt::format("{} makes rows, so it must stand alone in select or withColumn.",
+                                    Printable(ToSql(part))));
+    }
+    if (IsRowId(part)) {
+      return UsageError("INVALID_NON_DETERMINISTIC_EXPRESSIONS",
+                        fmt::format("Add {}() as a column first, and use that.", kRowId));
+    }
+    if (!IsCallOf(part, kFileName)) return std::nullopt;
+    ARROW_ASSIGN_OR_RAISE(Expr name, FileNameIn(input));
+    return name;
+  });
+}
+
+Result<expr::Bound> BindWidely(const Expr& expr, const Output& input, const Settings& settings,
+                               Result<expr::Bound> (*bind)(const Expr&, const expr::Scope&)) {
+  const auto computed = [&](const Expr& part) -> Rewritten {
+    if (!IsAggregate(part)) return std::nullopt;
+    const std::string name = ColumnName(part);
+    for (const expr::Attribute& attribute : input.attributes) {
+      if (settings.SameName(attribute.field->name(), name)) return Refer(attribute);
+    }
+    return UsageError("UNSUPPORTED_EXPR_FOR_OPERATOR",
+                      fmt::format("{} is an aggregate. Compute it with agg first.", Printable(name)));
+  };
+  ARROW_ASSIGN_OR_RAISE(Expr plain, Rewrite(expr, computed));
+  ARROW_ASSIGN_OR_RAISE(plain, ResolveOrigin(plain, input));
+  Result<expr::Bound> bound = bind(plain, input.Scope(settings));
+  if (bound.ok() || input.dropped == 0) return bound;
+  Result<expr::Bound> wider = bind(plain, {input.attributes, &settings});
+  return wider.ok() ? wider : bound;
+}
+
+Result<std::vector<Expr>> ExpandStars(const std::vector<Expr>& exprs, const expr::Scope& scope) {
+  std::vector<Expr> expanded;
+  for (const Expr& expr : exprs) {
+    if (expr->kind != Expr::Kind::kStar) {
+      expanded.push_back(expr);
+      continue;
+    }
+    ARROW_ASSIGN_OR_RAISE(std::vector<Expr> columns, expr::ExpandStar(expr, scope));
+    std::ranges::move(columns, std::back_inserter(expanded));
+  }
+  return expanded;
+}
+
+Result<PlanPtr> Select(const PlanPtr& input, const std::vector<Choice>& written,
+                       const Settings& settings) {
+  std::vector<Choice> choices;
+  for (const Choice& choice : written) {
+    if (!choice.expr || (*choice.expr)->kind != Expr::Kind::kStar) {
+      choices.push_back(choice);
+    } else if ((*choice.expr)->path.empty()) {
+      for (const int column : input->output().Visible()) choices.push_back({.column = column});
+    } else {
+      ARROW_ASSIGN_OR_RAISE(const std::vector<Expr> columns,
+                            expr::ExpandStar(*choice.expr, input->output().Scope(settings)));
+      for (const Expr& column : columns) choices.push_back({column});
+    }
+  }
+  if (std::ranges::any_of(choices,
+                          [](const Choice& c) { return c.expr && Holds(*c.expr, IsAggregate); })) {
+    std::vector<Expr> results;
+    results.reserve(choices.size());
+    for (const Choice& choice : choices) {
+      results.push_back(choice.expr.value_or(Refer(input->output().attributes[choice.column])));
+    }
+    return Aggregate(input, {}, results, settings);
+  }
+  ARROW_ASSIGN_OR_RAISE(PlanPtr plan, TakeOutGenerator(input, &choices, settings));
+  ARROW_ASSIGN_OR_RAISE(plan, TakeOutRowIds(plan, &choices));
+
+  const Output& output = plan->output();
+  std::vector<Item> items;
+  for (const Choice& choice : choices) {
+    if (choice.expr) {
+      ARROW_ASSIGN_OR_RAISE(const Expr expr, ResolveOrigin(*choice.expr, output));
+      ARROW_ASSIGN_OR_RAISE(items.emplace_back(), BindItem(expr, output.Scope(settings)));
+    } else {
+      items.push_back(KeepColumn(output, choice.column));
+      items.back().attribute.hidden = false;
+    }
+  }
+  return Project(plan, std::move(items));
+}
+
+}  // namespace ingate::frame
