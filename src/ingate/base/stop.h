@@ -12,11 +12,23 @@ class StopToken {
   StopToken() = default;
   explicit StopToken(const std::atomic<bool>* flag) : flag_(flag) {}
 
-  bool requested() const { return flag_ != nullptr && flag_->load(std::memory_order_relaxed); }
+  /// A token that also answers to a second flag.
+  StopToken Or(const std::atomic<bool>* other) const {
+    StopToken both = *this;
+    both.other_ = other;
+    return both;
+  }
+
+  bool requested() const { return IsSet(flag_) || IsSet(other_); }
   Status Check() const { return requested() ? Interrupted() : Status::OK(); }
 
  private:
+  static bool IsSet(const std::atomic<bool>* flag) {
+    return flag != nullptr && flag->load(std::memory_order_relaxed);
+  }
+
   const std::atomic<bool>* flag_ = nullptr;
+  const std::atomic<bool>* other_ = nullptr;
 };
 
 }  // namespace ingate

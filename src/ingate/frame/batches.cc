@@ -37,7 +37,7 @@ Result<Batch> Concatenate(std::span<Batch> batches) {
     if (!batches.front().columns[i].data) continue;
     arrow::ArrayVector parts;
     for (Batch& batch : batches) {
-      ARROW_ASSIGN_OR_RAISE(const DataPtr data,
+      ARROW_ASSIGN_OR_RAISE(const ArrayPtr data,
                             expr::Expand(std::exchange(batch.columns[i], {}), batch.rows));
       parts.push_back(arrow::MakeArray(data));
     }
@@ -47,7 +47,7 @@ Result<Batch> Concatenate(std::span<Batch> batches) {
   return whole;
 }
 
-DataPtr Int64s(std::vector<int64_t> values) {
+ArrayPtr Int64s(std::vector<int64_t> values) {
   const auto count = std::ssize(values);
   return arrow::ArrayData::Make(arrow::int64(), count,
                                 {nullptr, arrow::Buffer::FromVector(std::move(values))}, 0);
@@ -85,7 +85,7 @@ Batch Slice(Batch batch, int64_t offset, int64_t rows) {
   return batch;
 }
 
-Result<DataPtr> ToIndices(std::vector<int64_t> rows) {
+Result<ArrayPtr> ToIndices(std::vector<int64_t> rows) {
   const auto nulls = std::ranges::count_if(rows, [](int64_t row) { return row < 0; });
   std::shared_ptr<arrow::Buffer> validity;
   if (nulls > 0) {
@@ -94,19 +94,19 @@ Result<DataPtr> ToIndices(std::vector<int64_t> rows) {
       arrow::bit_util::SetBitTo(validity->mutable_data(), i, rows[i] >= 0);
     }
   }
-  DataPtr indices = Int64s(std::move(rows));
+  ArrayPtr indices = Int64s(std::move(rows));
   indices->buffers[0] = std::move(validity);
   indices->null_count = nulls;
   return indices;
 }
 
-Result<DataPtr> Take(const DataPtr& values, const DataPtr& indices) {
+Result<ArrayPtr> Take(const ArrayPtr& values, const ArrayPtr& indices) {
   ARROW_ASSIGN_OR_RAISE(const arrow::Datum taken,
                         arrow::compute::CallFunction("array_take", {values, indices}));
   return taken.array();
 }
 
-Result<Batch> Take(const Batch& batch, const DataPtr& indices) {
+Result<Batch> Take(const Batch& batch, const ArrayPtr& indices) {
   Batch taken{indices->length, batch.columns};
   for (Column& column : taken.columns) {
     if (!column.data || column.constant) continue;
@@ -115,7 +115,7 @@ Result<Batch> Take(const Batch& batch, const DataPtr& indices) {
   return taken;
 }
 
-DataPtr Sequence(int64_t first, int64_t step, int64_t count) {
+ArrayPtr Sequence(int64_t first, int64_t step, int64_t count) {
   std::vector<int64_t> values(count);
   for (int64_t i = 0; i < count; ++i) {
     values[i] = static_cast<int64_t>(first + static_cast<uint64_t>(i) * step);
@@ -128,9 +128,9 @@ Result<Column> NullColumn(const TypePtr& type) {
   return Column{array->data(), true};
 }
 
-Result<std::vector<DataPtr>> EvaluateAll(std::span<const expr::Bound> bounds, const Batch& batch,
-                                         const expr::Moment& moment) {
-  std::vector<DataPtr> values;
+Result<std::vector<ArrayPtr>> EvaluateAll(std::span<const expr::Bound> bounds, const Batch& batch,
+                                          const expr::Moment& moment) {
+  std::vector<ArrayPtr> values;
   for (const expr::Bound& bound : bounds) {
     ARROW_ASSIGN_OR_RAISE(const Column column, expr::Evaluate(bound, batch, moment));
     ARROW_ASSIGN_OR_RAISE(values.emplace_back(), expr::Expand(column, batch.rows));
@@ -158,10 +158,12 @@ Status RowStore::Seal() {
   return Status::OK();
 }
 
-Result<Batch> RowStore::Gather(std::vector<int64_t> rows) const {
+Result<Batch> RowStore::Gather(std::vector<int64_t> rows,
+                               const std::optional<std::vector<bool>>& wanted) const {
+  const auto columns = [&](size_t i) { return wanted ? Only(pieces_[i], *wanted) : pieces_[i]; };
   if (pieces_.size() == 1) {
-    ARROW_ASSIGN_OR_RAISE(const DataPtr indices, ToIndices(std::move(rows)));
-    return Take(pieces_.front(), indices);
+    ARROW_ASSIGN_OR_RAISE(const ArrayPtr indices, ToIndices(std::move(rows)));
+    return Take(columns(0), indices);
   }
   // Takes each piece's share, and then puts the shares' rows in the order asked for.
   std::vector<Batch> shares;
@@ -175,10 +177,10 @@ Result<Batch> RowStore::Gather(std::vector<int64_t> rows) const {
       own.push_back(row);
       order[i] = taken++;
     }
-    ARROW_ASSIGN_OR_RAISE(shares.emplace_back(), Take(pieces_[piece], Int64s(std::move(own))));
+    ARROW_ASSIGN_OR_RAISE(shares.emplace_back(), Take(columns(piece), Int64s(std::move(own))));
   }
   ARROW_ASSIGN_OR_RAISE(const Batch whole, Concatenate(shares));
-  ARROW_ASSIGN_OR_RAISE(const DataPtr indices, ToIndices(std::move(order)));
+  ARROW_ASSIGN_OR_RAISE(const ArrayPtr indices, ToIndices(std::move(order)));
   return Take(whole, indices);
 }
 

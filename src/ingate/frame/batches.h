@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -21,19 +22,19 @@ Batch Pick(const Batch& batch, std::span<const int> columns);
 Batch Slice(Batch batch, int64_t offset, int64_t rows);
 
 /// Row numbers as Arrow takes them. A negative one stands for a row of nulls.
-Result<DataPtr> ToIndices(std::vector<int64_t> rows);
+Result<ArrayPtr> ToIndices(std::vector<int64_t> rows);
 
-Result<DataPtr> Take(const DataPtr& values, const DataPtr& indices);
-Result<Batch> Take(const Batch& batch, const DataPtr& indices);
+Result<ArrayPtr> Take(const ArrayPtr& values, const ArrayPtr& indices);
+Result<Batch> Take(const Batch& batch, const ArrayPtr& indices);
 
 /// `first`, `first + step`, and so on.
-DataPtr Sequence(int64_t first, int64_t step, int64_t count);
+ArrayPtr Sequence(int64_t first, int64_t step, int64_t count);
 
 Result<Column> NullColumn(const TypePtr& type);
 
 /// The values of each expression, one for each row.
-Result<std::vector<DataPtr>> EvaluateAll(std::span<const expr::Bound> bounds, const Batch& batch,
-                                         const expr::Moment& moment);
+Result<std::vector<ArrayPtr>> EvaluateAll(std::span<const expr::Bound> bounds, const Batch& batch,
+                                          const expr::Moment& moment);
 
 /// Rows held in memory, to be read in any order.
 class RowStore {
@@ -44,8 +45,9 @@ class RowStore {
   /// Call it between Append and Gather.
   Status Seal();
 
-  /// The store has rows. Any thread may call it.
-  Result<Batch> Gather(std::vector<int64_t> rows) const;
+  /// The store has rows. Without `wanted`, it gives all columns. Any thread may call it.
+  Result<Batch> Gather(std::vector<int64_t> rows,
+                       const std::optional<std::vector<bool>>& wanted = {}) const;
 
  private:
   std::vector<Batch> pending_;

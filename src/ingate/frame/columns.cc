@@ -8,6 +8,7 @@
 
 #include "ingate/base/text.h"
 #include "ingate/frame/operators.h"
+#include "ingate/frame/rewrite.h"
 
 namespace ingate::frame {
 namespace {
@@ -53,7 +54,9 @@ Result<PlanPtr> WithColumns(const PlanPtr& input, const NamedExprs& columns,
   std::vector<Choice> added;
   for (auto column = columns.begin(); column != columns.end(); ++column) {
     const auto& [name, expr] = *column;
-    const auto same = [&](const auto& other) { return settings.SameName(other.first, column->first); };
+    const auto same = [&](const auto& other) {
+      return settings.SameName(other.first, column->first);
+    };
     if (std::any_of(columns.begin(), column, same)) {
       return UsageError("COLUMN_ALREADY_EXISTS", fmt::format("{} is given twice.", Quoted(name)));
     }
@@ -83,10 +86,10 @@ PlanPtr Rename(const PlanPtr& input, const OptionList& names, const Settings& se
 Result<PlanPtr> RenameAll(const PlanPtr& input, const Names& names) {
   std::vector<Item> items = KeepVisible(input->output());
   if (names.size() != items.size()) {
-    return UsageError("ASSIGNMENT_ARITY_MISMATCH",
-                      fmt::format("The frame has {}, but toDF was given {}.",
-                                  Counted(std::ssize(items), "column"),
-                                  Counted(std::ssize(names), "name")));
+    return UsageError(
+        "ASSIGNMENT_ARITY_MISMATCH",
+        fmt::format("The frame has {}, but toDF was given {}.",
+                    Counted(std::ssize(items), "column"), Counted(std::ssize(names), "name")));
   }
   for (size_t i = 0; i < items.size(); ++i) RenameItem(names[i], &items[i]);
   return Project(input, std::move(items));
@@ -117,6 +120,27 @@ PlanPtr Qualify(const PlanPtr& input, const std::string& qualifier) {
     items.back().attribute.qualifier = qualifier;
   }
   return Project(input, std::move(items));
+}
+
+Result<Expr> Pin(std::string_view name, const Output& output, const Settings& settings) {
+  ARROW_ASSIGN_OR_RAISE(const Expr written, Expr::Name(name));
+  Expr::Node node = *written;
+  if (written->kind == Expr::Kind::kStar) {
+    ARROW_ASSIGN_OR_RAISE(node.args, expr::ExpandStar(written, output.Scope(settings)));
+    return Expr(std::move(node));
+  }
+  ARROW_RETURN_NOT_OK(expr::Bind(written, output.Scope(settings)));
+  // The longest start of the path that names a column; fields follow it.
+  for (;; node.path.pop_back()) {
+    ARROW_ASSIGN_OR_RAISE(const expr::Bound bound, expr::Bind(Expr(node), output.Scope(settings)));
+    if (!bound.column) continue;
+    Expr pinned = Expr::Attribute(output.attributes[*bound.column].id, node.path.back());
+    if (node.path.size() == written->path.size()) return pinned;
+    for (const std::string& field : std::span(written->path).subspan(node.path.size())) {
+      pinned = Expr::Call("[]", {pinned, Text(field)});
+    }
+    return pinned.Alias(written->path.back());
+  }
 }
 
 Result<expr::Bound> BindOver(const Output& output, int column,

@@ -19,6 +19,7 @@
 #include "ingate/base/error.h"
 #include "ingate/expr/expr.h"
 #include "ingate/frame/session.h"
+#include "ingate/frame/show.h"
 #include "ingate/sink/write.h"
 #include "ingate/source/relation.h"
 
@@ -27,13 +28,6 @@ namespace ingate {
 namespace frame {
 class Plan;
 }
-
-struct ShowOptions {
-  int64_t rows = 20;
-  /// Longer values are cut to this many characters; 0 keeps them whole.
-  int truncate = 20;
-  bool vertical = false;
-};
 
 /// Immutable, and cheap to copy. An operation that does not fit the schema gives a frame that holds
 /// the error, which every later operation and action passes on.
@@ -98,7 +92,7 @@ class DataFrame {
   Result<int64_t> Count(const RunOptions& run = {}) const;
   Result<std::shared_ptr<arrow::Table>> ToArrow(const RunOptions& run = {}) const;
   /// The plan runs a few batches ahead of the reader, and stops when that is closed. `run` is kept.
-  Result<std::shared_ptr<arrow::RecordBatchReader>> Stream(RunOptions run = {}) const;
+  Result<std::shared_ptr<arrow::RecordBatchReader>> Stream(const RunOptions& run = {}) const;
   Status Write(const WriteSpec& spec, const RunOptions& run = {}) const;
   Result<std::string> Show(const ShowOptions& options = {}, const RunOptions& run = {}) const;
   Result<std::string> ToHtml(const ShowOptions& options = {}, const RunOptions& run = {}) const;
@@ -115,6 +109,14 @@ class DataFrame {
 
   template <typename Operation>
   DataFrame Then(const Operation& operation) const;
+  template <typename Operation>
+  DataFrame With(const DataFrame& other, const Operation& operation) const;
+  template <typename Task>
+  auto Run(const RunOptions& run, const Task& task) const;
+
+  using Renderer = std::string (*)(const arrow::Table&, const ShowOptions&, const TimeZone&);
+  Result<std::string> Render(const ShowOptions& options, const RunOptions& run,
+                             Renderer render) const;
 
   Session session_;
   Result<PlanPtr> plan_;

@@ -16,17 +16,17 @@ Result<KeyNumbers> KeyNumbers::Make(std::span<const expr::Bound> keys) {
   return numbers;
 }
 
-Result<std::vector<int64_t>> KeyNumbers::Add(const std::vector<DataPtr>& keys, int64_t rows) {
+Result<std::vector<int64_t>> KeyNumbers::Add(const std::vector<ArrayPtr>& keys, int64_t rows) {
   return Number(keys, rows, true);
 }
 
-Result<std::vector<int64_t>> KeyNumbers::Find(const std::vector<DataPtr>& keys, int64_t rows) {
+Result<std::vector<int64_t>> KeyNumbers::Find(const std::vector<ArrayPtr>& keys, int64_t rows) {
   return Number(keys, rows, false);
 }
 
 int64_t KeyNumbers::size() const { return grouper_ ? grouper_->num_groups() : 1; }
 
-Result<std::vector<int64_t>> KeyNumbers::Number(const std::vector<DataPtr>& keys, int64_t rows,
+Result<std::vector<int64_t>> KeyNumbers::Number(const std::vector<ArrayPtr>& keys, int64_t rows,
                                                 bool add) {
   std::vector<int64_t> numbers(rows);
   if (!grouper_ || rows == 0) return numbers;

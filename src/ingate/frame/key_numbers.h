@@ -22,12 +22,12 @@ class KeyNumbers {
   /// For the keys of these expressions. With none, all rows are equal.
   static Result<KeyNumbers> Make(std::span<const expr::Bound> keys);
 
-  Result<std::vector<int64_t>> Add(const std::vector<DataPtr>& keys, int64_t rows);
-  Result<std::vector<int64_t>> Find(const std::vector<DataPtr>& keys, int64_t rows);
+  Result<std::vector<int64_t>> Add(const std::vector<ArrayPtr>& keys, int64_t rows);
+  Result<std::vector<int64_t>> Find(const std::vector<ArrayPtr>& keys, int64_t rows);
   int64_t size() const;
 
  private:
-  Result<std::vector<int64_t>> Number(const std::vector<DataPtr>& keys, int64_t rows, bool add);
+  Result<std::vector<int64_t>> Number(const std::vector<ArrayPtr>& keys, int64_t rows, bool add);
 
   std::shared_ptr<arrow::compute::Grouper> grouper_;
 };

@@ -31,7 +31,9 @@ constexpr char kPresent = 1;
 constexpr char kSignBit = '\x80';
 
 // Its own inverse: negative doubles grow the other way.
-int64_t Mirror(int64_t bits) { return bits < 0 ? bits ^ std::numeric_limits<int64_t>::max() : bits; }
+int64_t Mirror(int64_t bits) {
+  return bits < 0 ? bits ^ std::numeric_limits<int64_t>::max() : bits;
+}
 
 int64_t FloatKey(const arrow::ArrayData& data, int64_t i, KeyUse use) {
   double value =
@@ -69,7 +71,7 @@ void AppendBytes(const arrow::ArrayData& data, int64_t i, KeyUse use, std::strin
   out->push_back(present ? kPresent : kAbsent);
   if (!present) return;
   if (id == Type::STRUCT) {
-    for (const DataPtr& child : data.child_data) AppendBytes(*child, data.offset + i, use, out);
+    for (const ArrayPtr& child : data.child_data) AppendBytes(*child, data.offset + i, use, out);
   } else if (id == Type::LIST || id == Type::MAP) {
     const auto* offsets = data.GetValues<int32_t>(1);
     for (int32_t item = offsets[i]; item < offsets[i + 1]; ++item) {
@@ -137,9 +139,9 @@ class Decoder {
     }
   }
 
-  Result<DataPtr> Finish() {
+  Result<ArrayPtr> Finish() {
     const Type::type id = type_->id();
-    DataPtr data = arrow::ArrayData::Make(type_, std::ssize(valid_), {nullptr});
+    ArrayPtr data = arrow::ArrayData::Make(type_, std::ssize(valid_), {nullptr});
     if (id == Type::NA) return data;
     data->null_count = std::ranges::count(valid_, 0);
     ARROW_ASSIGN_OR_RAISE(data->buffers[0], arrow::internal::BytesToBits(valid_));
@@ -175,33 +177,27 @@ class Decoder {
 };
 
 // `buffers` follow the validity, which is that of `like`.
-Result<DataPtr> WithNullsOf(const arrow::ArrayData& like, const TypePtr& type,
-                            arrow::BufferVector buffers) {
+Result<ArrayPtr> WithNullsOf(const arrow::ArrayData& like, const TypePtr& type,
+                             arrow::BufferVector buffers) {
   std::shared_ptr<arrow::Buffer> validity;
   if (like.type->id() == Type::NA) {
     ARROW_ASSIGN_OR_RAISE(validity, arrow::AllocateEmptyBitmap(like.length));
   } else if (like.GetNullCount() > 0) {
-    ARROW_ASSIGN_OR_RAISE(validity,
-                          arrow::internal::CopyBitmap(arrow::default_memory_pool(),
-                                                      like.buffers[0]->data(), like.offset,
-                                                      like.length));
+    ARROW_ASSIGN_OR_RAISE(
+        validity, arrow::internal::CopyBitmap(arrow::default_memory_pool(), like.buffers[0]->data(),
+                                              like.offset, like.length));
   }
   buffers.insert(buffers.begin(), std::move(validity));
   return arrow::ArrayData::Make(type, like.length, std::move(buffers));
 }
 
-DataPtr Retyped(const DataPtr& data, const TypePtr& type) {
-  DataPtr same = data->Copy();
+ArrayPtr Retyped(const ArrayPtr& data, const TypePtr& type) {
+  ArrayPtr same = data->Copy();
   same->type = type;
   return same;
 }
 
 bool NeedsBytes(Type::type id) { return id == Type::NA || arrow::is_nested(id); }
-
-bool HoldsMap(const arrow::DataType& type) {
-  return type.id() == Type::MAP ||
-         std::ranges::any_of(type.fields(), [](const auto& f) { return HoldsMap(*f->type()); });
-}
 
 }  // namespace
 
@@ -214,7 +210,7 @@ TypePtr KeyType(const TypePtr& type) {
   return id == Type::INTERVAL_MONTHS || id == Type::DATE32 ? arrow::int32() : type;
 }
 
-Result<DataPtr> ToKeys(const DataPtr& values, KeyUse use) {
+Result<ArrayPtr> ToKeys(const ArrayPtr& values, KeyUse use) {
   const TypePtr type = KeyType(values->type);
   if (arrow::is_floating(values->type->id())) {
     std::vector<int64_t> keys(values->length);
@@ -234,7 +230,7 @@ Result<DataPtr> ToKeys(const DataPtr& values, KeyUse use) {
       {arrow::Buffer::FromVector(std::move(offsets)), arrow::Buffer::FromString(std::move(bytes))});
 }
 
-Result<DataPtr> FromKeys(const DataPtr& keys, const TypePtr& type) {
+Result<ArrayPtr> FromKeys(const ArrayPtr& keys, const TypePtr& type) {
   if (arrow::is_floating(type->id())) {
     std::string values;
     values.reserve(std::max<size_t>(keys->length * sizeof(double), sizeof values));  // Aligned.
@@ -253,10 +249,10 @@ Result<DataPtr> FromKeys(const DataPtr& keys, const TypePtr& type) {
   return decoder.Finish();
 }
 
-Result<std::vector<DataPtr>> EvaluateKeys(std::span<const expr::Bound> bounds, const Batch& batch,
-                                          const expr::Moment& moment) {
-  ARROW_ASSIGN_OR_RAISE(std::vector<DataPtr> keys, EvaluateAll(bounds, batch, moment));
-  for (DataPtr& key : keys) {
+Result<std::vector<ArrayPtr>> EvaluateKeys(std::span<const expr::Bound> bounds, const Batch& batch,
+                                           const expr::Moment& moment) {
+  ARROW_ASSIGN_OR_RAISE(std::vector<ArrayPtr> keys, EvaluateAll(bounds, batch, moment));
+  for (ArrayPtr& key : keys) {
     ARROW_ASSIGN_OR_RAISE(key, ToKeys(key, KeyUse::kCompare));
   }
   return keys;
@@ -264,7 +260,7 @@ Result<std::vector<DataPtr>> EvaluateKeys(std::span<const expr::Bound> bounds, c
 
 Status CheckComparable(const arrow::DataType& type, std::string_view name,
                        std::string_view condition) {
-  if (!HoldsMap(type)) return Status::OK();
+  if (expr::IsOrdered(type)) return Status::OK();
   return UsageError(condition,
                     fmt::format("{} is a {}, and maps cannot be compared. Use "
                                 "sort_array(map_entries(...)) in its place, or leave it out.",

@@ -1,6 +1,6 @@
-// Acero groups and sorts only flat values, and by Arrow's rules. A key is a flat value that is equal
-// and ordered as Spark's value is: NaN equals itself and is the largest, and structs and arrays
-// compare part by part. A key turns back into its value.
+// Acero groups and sorts only flat values, and by Arrow's rules. A key is a flat value that is
+// equal and ordered as Spark's value is: NaN equals itself and is the largest, and structs and
+// arrays compare part by part. A key turns back into its value.
 #pragma once
 
 #include <cstdint>
@@ -20,12 +20,12 @@ enum class KeyUse : uint8_t {
 };
 
 TypePtr KeyType(const TypePtr& type);
-Result<DataPtr> ToKeys(const DataPtr& values, KeyUse use);
-Result<DataPtr> FromKeys(const DataPtr& keys, const TypePtr& type);
+Result<ArrayPtr> ToKeys(const ArrayPtr& values, KeyUse use);
+Result<ArrayPtr> FromKeys(const ArrayPtr& keys, const TypePtr& type);
 
 /// The keys of each expression's values.
-Result<std::vector<DataPtr>> EvaluateKeys(std::span<const expr::Bound> bounds, const Batch& batch,
-                                          const expr::Moment& moment);
+Result<std::vector<ArrayPtr>> EvaluateKeys(std::span<const expr::Bound> bounds, const Batch& batch,
+                                           const expr::Moment& moment);
 
 /// Refuses a type that holds a map, whose entries have no order.
 Status CheckComparable(const arrow::DataType& type, std::string_view name,

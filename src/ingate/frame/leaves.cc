@@ -101,7 +101,8 @@ class RangePlan final : public Plan {
   }
 
   Result<Label> Describe(const Demand& /*demand*/) const override {
-    return Label{"Range", {{"", fmt::format("(start={}, step={})", start_, step_)}}, rows_ * 8, rows_};
+    return Label{
+        "Range", {{"", fmt::format("(start={}, step={})", start_, step_)}}, rows_ * 8, rows_};
   }
 
  private:
@@ -125,7 +126,7 @@ Result<PlanPtr> Local(const arrow::Table& table) {
   for (const auto& next : reader) {
     ARROW_ASSIGN_OR_RAISE(const auto rows, next);
     Batch& batch = batches.emplace_back(Batch{rows->num_rows()});
-    for (const DataPtr& data : rows->column_data()) batch.columns.push_back({data});
+    for (const ArrayPtr& data : rows->column_data()) batch.columns.push_back({data});
   }
   return std::make_shared<LocalPlan>(OutputOf(table.schema()->fields()), std::move(batches));
 }

@@ -51,6 +51,8 @@ Result<Expr> ResolveOrigin(const Expr& expr, const Output& input);
 Result<expr::Bound> BindWidely(const Expr& expr, const Output& input, const Settings& settings,
                                Result<expr::Bound> (*bind)(const Expr&, const expr::Scope&));
 Result<std::vector<Expr>> ExpandStars(const std::vector<Expr>& exprs, const expr::Scope& scope);
+Result<std::vector<expr::Bound>> BindAll(const std::vector<Expr>& exprs, const Output& input,
+                                         const Settings& settings);
 /// The hidden `_metadata` columns.
 std::vector<int> MetadataColumns(const Output& output);
 std::vector<std::string> OriginSignatures();
@@ -69,6 +71,8 @@ Result<PlanPtr> RenameAll(const PlanPtr& input, const Names& names);
 Result<PlanPtr> Drop(const PlanPtr& input, const Names& names, const std::vector<Expr>& columns,
                      const Settings& settings);
 PlanPtr Qualify(const PlanPtr& input, const std::string& qualifier);
+/// See DataFrame::Col.
+Result<Expr> Pin(std::string_view name, const Output& output, const Settings& settings);
 /// An expression for one column, which need not have a name or an id of its own.
 Result<expr::Bound> BindOver(const Output& output, int column,
                              const std::function<Expr(const Expr&)>& make,
@@ -121,5 +125,7 @@ Result<PlanPtr> Join(const PlanPtr& left, const PlanPtr& right, const std::optio
                      std::string_view how, const Settings& settings);
 Result<PlanPtr> JoinUsing(const PlanPtr& left, const PlanPtr& right, const Names& columns,
                           std::string_view how, const Settings& settings);
+/// A semi join, or else an anti join, on the first columns of both, with null equal to null.
+PlanPtr JoinWholeRows(const PlanPtr& left, const PlanPtr& right, int columns, bool shared);
 
 }  // namespace ingate::frame

@@ -33,13 +33,6 @@ std::shared_ptr<arrow::Schema> Output::VisibleSchema() const {
   return arrow::schema(std::move(fields));
 }
 
-std::vector<TypePtr> Output::Types() const {
-  std::vector<TypePtr> types;
-  types.reserve(size());
-  for (const expr::Attribute& attribute : attributes) types.push_back(attribute.field->type());
-  return types;
-}
-
 Demand WholeRows(const Output& output) {
   Demand demand{.wanted = std::vector<bool>(output.size())};
   for (const int column : output.Visible()) demand.wanted[column] = true;

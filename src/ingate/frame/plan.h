@@ -17,6 +17,7 @@
 #include "ingate/base/error.h"
 #include "ingate/base/options.h"
 #include "ingate/expr/bound.h"
+#include "ingate/expr/types.h"
 #include "ingate/sink/write.h"
 
 namespace ingate::frame {
@@ -24,8 +25,8 @@ namespace ingate::frame {
 class Plan;
 class Step;
 using PlanPtr = std::shared_ptr<const Plan>;
-using TypePtr = std::shared_ptr<arrow::DataType>;
-using DataPtr = std::shared_ptr<arrow::ArrayData>;
+using expr::ArrayPtr;
+using expr::TypePtr;
 
 /// With an id that no other has.
 expr::Attribute NewAttribute(std::shared_ptr<arrow::Field> field, bool hidden = false);
@@ -34,7 +35,8 @@ Expr Refer(const expr::Attribute& attribute);
 /// The columns of a plan's batches.
 struct Output {
   std::vector<expr::Attribute> attributes;
-  /// So many at the end were left out by a projection. As in Spark, filters and sorts still see them.
+  /// So many at the end were left out by a projection. As in Spark, filters and sorts still see
+  /// them.
   size_t dropped = 0;
 
   size_t size() const { return attributes.size(); }
@@ -45,7 +47,6 @@ struct Output {
 
   std::vector<int> Visible() const;
   std::shared_ptr<arrow::Schema> VisibleSchema() const;
-  std::vector<TypePtr> Types() const;
 };
 
 /// What a plan's consumer needs.

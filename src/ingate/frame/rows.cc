@@ -66,15 +66,16 @@ class LimitPlan final : public StreamingPlan {
     int64_t to_pass = rows_.value_or(kAll);
     if (to_pass == 0) return Status::OK();
     bool satisfied = false;
-    const Status status = step.Pull(0, InTurn([&](Batch batch) {
-      const int64_t skipped = std::min(to_skip, batch.rows);
-      const int64_t passed = std::min(to_pass, batch.rows - skipped);
-      to_skip -= skipped;
-      to_pass -= passed;
-      ARROW_RETURN_NOT_OK(step.Deliver(Slice(std::move(batch), skipped, passed)));
-      satisfied = to_pass == 0;
-      return satisfied ? Enough() : Status::OK();
-    }));
+    const Status status =
+        step.Pull(0, InTurn([&](Batch batch) {
+                    const int64_t skipped = std::min(to_skip, batch.rows);
+                    const int64_t passed = std::min(to_pass, batch.rows - skipped);
+                    to_skip -= skipped;
+                    to_pass -= passed;
+                    ARROW_RETURN_NOT_OK(step.Deliver(Slice(std::move(batch), skipped, passed)));
+                    satisfied = to_pass == 0;
+                    return satisfied ? Enough() : Status::OK();
+                  }));
     return satisfied && IsEnough(status) ? Status::OK() : status;
   }
 
@@ -104,7 +105,7 @@ class DistinctPlan final : public Plan {
   Status Produce(const Step& step) const override {
     ARROW_ASSIGN_OR_RAISE(KeyNumbers numbers, KeyNumbers::Make(keys_));
     std::vector<bool> seen;
-    const auto keep_new = [&](const Batch& batch, const std::vector<DataPtr>& keys) {
+    const auto keep_new = [&](const Batch& batch, const std::vector<ArrayPtr>& keys) {
       ARROW_ASSIGN_OR_RAISE(const std::vector<int64_t> found, numbers.Add(keys, batch.rows));
       seen.resize(numbers.size());
       std::vector<int64_t> rows;
@@ -113,12 +114,12 @@ class DistinctPlan final : public Plan {
         seen[found[row]] = true;
       }
       if (std::ssize(rows) == batch.rows) return step.Deliver(batch);
-      ARROW_ASSIGN_OR_RAISE(const DataPtr indices, ToIndices(std::move(rows)));
+      ARROW_ASSIGN_OR_RAISE(const ArrayPtr indices, ToIndices(std::move(rows)));
       ARROW_ASSIGN_OR_RAISE(Batch kept, Take(batch, indices));
       return step.Deliver(std::move(kept));
     };
     return step.Pull(0, [&](Batch batch) -> Result<Turn> {
-      ARROW_ASSIGN_OR_RAISE(std::vector<DataPtr> keys, EvaluateKeys(keys_, batch, step.moment()));
+      ARROW_ASSIGN_OR_RAISE(std::vector<ArrayPtr> keys, EvaluateKeys(keys_, batch, step.moment()));
       return [&keep_new, rows = Only(std::move(batch), step.demand().wanted),
               keys = std::move(keys)] { return keep_new(rows, keys); };
     });
@@ -154,11 +155,12 @@ class NumberPlan final : public StreamingPlan {
   Status Produce(const Step& step) const override {
     int64_t next = 0;
     return step.Pull(0, InTurn([&](Batch batch) {
-      const DataPtr ids = step.demand().wanted[0] ? Sequence(next, 1, batch.rows) : nullptr;
-      batch.columns.insert(batch.columns.begin(), {ids});
-      next += batch.rows;
-      return step.Deliver(std::move(batch));
-    }));
+                       const ArrayPtr ids =
+                           step.demand().wanted[0] ? Sequence(next, 1, batch.rows) : nullptr;
+                       batch.columns.insert(batch.columns.begin(), {ids});
+                       next += batch.rows;
+                       return step.Deliver(std::move(batch));
+                     }));
   }
 
   Result<Label> Describe(const Demand& /*demand*/) const override { return Label{"NumberRows"}; }

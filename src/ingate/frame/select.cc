@@ -38,22 +38,24 @@ Result<Expr> FileNameIn(const Output& input) {
   }
   // Spark spells the two URIs differently.
   const Expr path = Expr::Call("[]", {Refer(input.attributes[columns[0]]), Text("file_path")});
-  return Expr::Call("coalesce",
-                    {Expr::Call("regexp_replace", {path, Text("^file:/+"), Text("file:///")}),
-                     Text("")});
+  return Expr::Call(
+      "coalesce",
+      {Expr::Call("regexp_replace", {path, Text("^file:/+"), Text("file:///")}), Text("")});
 }
 
 // Runs the one generator among the choices, and puts its columns in its place.
 Result<PlanPtr> TakeOutGenerator(const PlanPtr& input, std::vector<Choice>* choices,
                                  const Settings& settings) {
-  const auto is_generator = [](const Choice& c) { return c.expr && IsGenerator(Unaliased(*c.expr)); };
+  const auto is_generator = [](const Choice& c) {
+    return c.expr && IsGenerator(Unaliased(*c.expr));
+  };
   const auto found = std::ranges::find_if(*choices, is_generator);
   if (found == choices->end()) return input;
   const Expr& written = *found->expr;
-  ARROW_ASSIGN_OR_RAISE(const Generated generated,
-                        Generate(input, Unaliased(written),
-                                 written->kind == Expr::Kind::kAlias ? written->path : Names(),
-                                 settings));
+  ARROW_ASSIGN_OR_RAISE(
+      const Generated generated,
+      Generate(input, Unaliased(written),
+               written->kind == Expr::Kind::kAlias ? written->path : Names(), settings));
   for (Choice& choice : *choices) choice.column += generated.columns;
   std::vector<Choice> columns(generated.columns);
   for (int i = 0; i < generated.columns; ++i) columns[i].column = i;
@@ -98,9 +100,10 @@ std::vector<int> MetadataColumns(const Output& output) {
 Result<Expr> ResolveOrigin(const Expr& expr, const Output& input) {
   return RewriteKeepingName(expr, [&](const Expr& part) -> Rewritten {
     if (IsGenerator(part)) {
-      return UsageError("UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
-                        fmt::format("{} makes rows, so it must stand alone in select or withColumn.",
-                                    Printable(ToSql(part))));
+      return UsageError(
+          "UNSUPPORTED_GENERATOR.NESTED_IN_EXPRESSIONS",
+          fmt::format("{} makes rows, so it must stand alone in select or withColumn.",
+                      Printable(ToSql(part))));
     }
     if (IsRowId(part)) {
       return UsageError("INVALID_NON_DETERMINISTIC_EXPRESSIONS",
@@ -120,8 +123,9 @@ Result<expr::Bound> BindWidely(const Expr& expr, const Output& input, const Sett
     for (const expr::Attribute& attribute : input.attributes) {
       if (settings.SameName(attribute.field->name(), name)) return Refer(attribute);
     }
-    return UsageError("UNSUPPORTED_EXPR_FOR_OPERATOR",
-                      fmt::format("{} is an aggregate. Compute it with agg first.", Printable(name)));
+    return UsageError(
+        "UNSUPPORTED_EXPR_FOR_OPERATOR",
+        fmt::format("{} is an aggregate. Compute it with agg first.", Printable(name)));
   };
   ARROW_ASSIGN_OR_RAISE(Expr plain, Rewrite(expr, computed));
   ARROW_ASSIGN_OR_RAISE(plain, ResolveOrigin(plain, input));
@@ -131,6 +135,16 @@ Result<expr::Bound> BindWidely(const Expr& expr, const Output& input, const Sett
   return wider.ok() ? wider : bound;
 }
 
+Result<std::vector<expr::Bound>> BindAll(const std::vector<Expr>& exprs, const Output& input,
+                                         const Settings& settings) {
+  std::vector<expr::Bound> bounds;
+  for (const Expr& each : exprs) {
+    ARROW_ASSIGN_OR_RAISE(const Expr resolved, ResolveOrigin(each, input));
+    ARROW_ASSIGN_OR_RAISE(bounds.emplace_back(), expr::Bind(resolved, input.Scope(settings)));
+  }
+  return bounds;
+}
+
 Result<std::vector<Expr>> ExpandStars(const std::vector<Expr>& exprs, const expr::Scope& scope) {
   std::vector<Expr> expanded;
   for (const Expr& expr : exprs) {
@@ -138,7 +152,9 @@ Result<std::vector<Expr>> ExpandStars(const std::vector<Expr>& exprs, const expr
       expanded.push_back(expr);
       continue;
     }
-    ARROW_ASSIGN_OR_RAISE(std::vector<Expr> columns, expr::ExpandStar(expr, scope));
+    // `df["*"]` holds that frame's columns.
+    ARROW_ASSIGN_OR_RAISE(std::vector<Expr> columns,
+                          expr->args.empty() ? expr::ExpandStar(expr, scope) : expr->args);
     std::ranges::move(columns, std::back_inserter(expanded));
   }
   return expanded;
@@ -150,11 +166,11 @@ Result<PlanPtr> Select(const PlanPtr& input, const std::vector<Choice>& written,
   for (const Choice& choice : written) {
     if (!choice.expr || (*choice.expr)->kind != Expr::Kind::kStar) {
       choices.push_back(choice);
-    } else if ((*choice.expr)->path.empty()) {
+    } else if ((*choice.expr)->path.empty() && (*choice.expr)->args.empty()) {
       for (const int column : input->output().Visible()) choices.push_back({.column = column});
     } else {
       ARROW_ASSIGN_OR_RAISE(const std::vector<Expr> columns,
-                            expr::ExpandStar(*choice.expr, input->output().Scope(settings)));
+                            ExpandStars({*choice.expr}, input->output().Scope(settings)));
       for (const Expr& column : columns) choices.push_back({column});
     }
   }

@@ -26,6 +26,8 @@ struct RunOptions {
 /// Spark's settings. Copies share them, and any thread may use them.
 class Session {
  public:
+  static constexpr int kMaxThreads = 256;
+
   Session();
 
   /// "spark.master" of the form local[N] sets the number of threads.

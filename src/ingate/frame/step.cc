@@ -81,7 +81,8 @@ Action::Action(Runtime action_runtime) : runtime(std::move(action_runtime)) {
 
 bool UsesCache(const Plan& plan, const Demand& demand) {
   const auto dropped = demand.wanted.begin() + static_cast<ptrdiff_t>(plan.output().kept());
-  return plan.cache().enabled() && std::find(dropped, demand.wanted.end(), true) == demand.wanted.end();
+  return plan.cache().enabled() &&
+         std::find(dropped, demand.wanted.end(), true) == demand.wanted.end();
 }
 
 Demand CacheDemand(const Plan& plan) {
@@ -134,12 +135,17 @@ Status Step::Deliver(Batch batch) const {
   return turn();
 }
 
+Status Step::DeliverPart(Batch batch) const {
+  ARROW_RETURN_NOT_OK(Deliver(std::move(batch)));
+  return sink_->Work();
+}
+
 Status Step::Emit(size_t count, const std::function<Result<Batch>(size_t)>& make) const {
   std::mutex mutex;
   std::condition_variable changed;
   size_t next = 0;
   Status failure;
-  const Status status = ParallelFor(count, runtime().threads, [&](size_t index) {
+  return ParallelFor(count, runtime().threads, [&](size_t index) {
     Turn turn;
     Status own = Guarded([&] {
       ARROW_RETURN_NOT_OK(runtime().stop.Check());
@@ -155,7 +161,6 @@ Status Step::Emit(size_t count, const std::function<Result<Batch>(size_t)>& make
     changed.notify_all();
     return own.ok() ? sink_->Work() : own;
   });
-  return status;
 }
 
 }  // namespace ingate::frame

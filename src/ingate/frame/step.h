@@ -85,6 +85,8 @@ class Step {
   Result<Turn> Pass(Batch batch) const;
   /// Passes a batch on from within a turn.
   Status Deliver(Batch batch) const;
+  /// The same for one of many parts of a batch, which must not pile up in the sink.
+  Status DeliverPart(Batch batch) const;
   /// Makes batches on all threads, and passes them on in order.
   Status Emit(size_t count, const std::function<Result<Batch>(size_t)>& make) const;
 

@@ -1,0 +1,121 @@
+#include "ingate/frame/acero.h"
+
+#include <optional>
+#include <utility>
+
+#include <arrow/acero/exec_plan.h>
+#include <arrow/acero/options.h>
+#include <arrow/array/util.h>
+#include <arrow/chunked_array.h>
+#include <arrow/table.h>
+#include <arrow/util/async_generator.h>
+#include <arrow/util/thread_pool.h>
+
+#include "ingate/frame/batches.h"
+
+namespace ingate::frame {
+namespace {
+
+namespace acero = arrow::acero;
+namespace compute = arrow::compute;
+
+std::shared_ptr<arrow::Schema> SchemaOf(const std::vector<TypePtr>& types) {
+  arrow::FieldVector fields;
+  for (const TypePtr& type : types) fields.push_back(arrow::field("", type));
+  return arrow::schema(std::move(fields));
+}
+
+acero::QueryOptions OnOneThread() {
+  acero::QueryOptions options;
+  options.use_threads = false;
+  options.unaligned_buffer_handling = acero::UnalignedBufferHandling::kReallocate;
+  return options;
+}
+
+}  // namespace
+
+Result<std::vector<Batch>> Group(const std::vector<TypePtr>& types,
+                                 const std::vector<Reducer>& reducers,
+                                 const std::function<Status(const FeedRows&)>& produce) {
+  std::vector<arrow::FieldRef> keys;
+  while (keys.size() + reducers.size() < types.size())
+    keys.emplace_back(static_cast<int>(keys.size()));
+  std::vector<compute::Aggregate> aggregates;
+  for (const Reducer& reducer : reducers) {
+    const arrow::FieldRef column(static_cast<int>(keys.size() + aggregates.size()));
+    aggregates.emplace_back(reducer.function, reducer.options, column);
+  }
+  arrow::PushGenerator<std::optional<compute::ExecBatch>> rows;
+  auto feeder = rows.producer();
+  ARROW_ASSIGN_OR_RAISE(const auto thread, arrow::internal::ThreadPool::Make(1));
+  const auto finished = acero::DeclarationToExecBatchesAsync(
+      acero::Declaration::Sequence(
+          {{"source",
+            acero::SourceNodeOptions(SchemaOf(types), rows, compute::Ordering::Implicit())},
+           {"aggregate", acero::AggregateNodeOptions(std::move(aggregates), std::move(keys))}}),
+      compute::ExecContext(arrow::default_memory_pool(), thread.get()));
+
+  const Status status = produce([&](const std::vector<ArrayPtr>& columns) {
+    feeder.Push(
+        std::optional(compute::ExecBatch({columns.begin(), columns.end()}, columns[0]->length)));
+    // Acero's aggregate puts no back-pressure on its source.
+    thread->WaitForIdle();
+    return finished.is_finished() ? finished.status() : Status::OK();
+  });
+  feeder.Close();
+  finished.Wait();
+  thread->WaitForIdle();
+  ARROW_RETURN_NOT_OK(status);
+  ARROW_RETURN_NOT_OK(finished.status());
+
+  std::vector<Batch> groups;
+  for (const compute::ExecBatch& each : finished.result()->batches) {
+    if (each.length == 0) continue;
+    Batch& batch = groups.emplace_back(Batch{each.length});
+    for (const arrow::Datum& column : each.values) batch.columns.push_back({column.array()});
+  }
+  return groups;
+}
+
+Result<std::vector<int64_t>> SortedRows(const std::vector<std::vector<ArrayPtr>>& keys,
+                                        const std::vector<Direction>& directions) {
+  std::vector<arrow::ArrayVector> chunks(directions.size() + 1);
+  int64_t count = 0;
+  for (const std::vector<ArrayPtr>& batch : keys) {
+    for (size_t i = 0; i < batch.size(); ++i) chunks[i].push_back(arrow::MakeArray(batch[i]));
+    chunks.back().push_back(arrow::MakeArray(Sequence(count, 1, batch[0]->length)));
+    count += batch[0]->length;
+  }
+  std::vector<TypePtr> types;
+  arrow::ChunkedArrayVector columns;
+  for (arrow::ArrayVector& column : chunks) {
+    types.push_back(column.front()->type());
+    columns.push_back(std::make_shared<arrow::ChunkedArray>(std::move(column)));
+  }
+  std::vector<compute::SortKey> order;
+  for (const auto [descending, nulls_first] : directions) {
+    order.emplace_back(
+        static_cast<int>(order.size()),
+        descending ? compute::SortOrder::Descending : compute::SortOrder::Ascending,
+        nulls_first ? compute::NullPlacement::AtStart : compute::NullPlacement::AtEnd);
+  }
+  // Arrow sorts one chunk much faster than it merges many.
+  ARROW_ASSIGN_OR_RAISE(auto table,
+                        arrow::Table::Make(SchemaOf(types), std::move(columns))->CombineChunks());
+  ARROW_ASSIGN_OR_RAISE(
+      table,
+      acero::DeclarationToTable(
+          acero::Declaration::Sequence(
+              {{"table_source", acero::TableSourceNodeOptions(std::move(table))},
+               {"order_by", acero::OrderByNodeOptions(compute::Ordering(std::move(order)))}}),
+          OnOneThread()));
+  std::vector<int64_t> rows;
+  rows.reserve(count);
+  for (const auto& chunk : table->columns().back()->chunks()) {
+    const auto* numbers = chunk->data()->GetValues<int64_t>(1);
+    rows.insert(rows.end(), numbers, numbers + chunk->length());
+  }
+  return rows;
+}
+
+}  // namespace ingate::frame

@@ -1,0 +1,42 @@
+// The parts of a plan that Arrow's Acero runs: grouping and sorting. Both take keys (see keys.h).
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ingate/frame/plan.h"
+
+namespace arrow::compute {
+class FunctionOptions;
+}
+
+namespace ingate::frame {
+
+/// One of Acero's grouped aggregates, such as "hash_sum".
+struct Reducer {
+  std::string function;
+  std::shared_ptr<arrow::compute::FunctionOptions> options;
+};
+
+/// Takes some rows: the keys, then a column for each reducer. One call at a time.
+using FeedRows = std::function<Status(const std::vector<ArrayPtr>& columns)>;
+
+/// Gives a row for each group, with the same columns. Rows are reduced in the order in which they
+/// are fed, so that sums of floats and first values are the same at any number of threads.
+Result<std::vector<Batch>> Group(const std::vector<TypePtr>& types,
+                                 const std::vector<Reducer>& reducers,
+                                 const std::function<Status(const FeedRows&)>& produce);
+
+struct Direction {
+  bool descending = false;
+  bool nulls_first = true;
+};
+
+/// The rows' numbers in sorted order; equal rows keep theirs. `keys` has the columns of each batch.
+Result<std::vector<int64_t>> SortedRows(const std::vector<std::vector<ArrayPtr>>& keys,
+                                        const std::vector<Direction>& directions);
+
+}  // namespace ingate::frame
