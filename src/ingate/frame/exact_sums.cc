@@ -13,6 +13,7 @@
 #include "ingate/base/text.h"
 #include "ingate/expr/rows.h"
 #include "ingate/schema/schema.h"
+#include "ingate/value/digits.h"
 
 namespace ingate::frame {
 namespace {

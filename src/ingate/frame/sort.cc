@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <arrow/array/data.h>
+
 #include "ingate/frame/acero.h"
 #include "ingate/frame/batches.h"
 #include "ingate/frame/keys.h"
