@@ -9,6 +9,7 @@
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
 
+#include "ingate/schema/nesting.h"
 #include "ingate/schema/schema.h"
 
 namespace ingate::columnar {
@@ -60,15 +61,12 @@ class Simplifier {
       const size_t leaf = leaves_++;
       return PlainLeaf(type, leaf < instants_.size() && instants_[leaf]);
     }
-    const bool is_map = type->id() == Type::MAP;
-    arrow::FieldVector children = is_map ? type->field(0)->type()->fields() : type->fields();
+    arrow::FieldVector children = ChildrenOf(*type);
     for (auto& child : children) {
       ARROW_ASSIGN_OR_RAISE(const TypePointer plain, Plain(child->type(), depth + 1));
       child = child->WithType(plain);
     }
-    if (arrow::is_union(type->id())) return type;
-    if (is_map) return std::make_shared<arrow::MapType>(children[0], children[1]);
-    return type->id() == Type::STRUCT ? arrow::struct_(children) : arrow::list(children[0]);
+    return WithChildren(type, children);
   }
 
  private:

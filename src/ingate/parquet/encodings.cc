@@ -7,6 +7,8 @@
 #include "ingate/parquet/bit_packing.h"
 #include "ingate/parquet/kernels.h"
 
+#include "ingate/base/bits.h"
+
 namespace ingate {
 namespace {
 
@@ -50,12 +52,10 @@ size_t SharedLength(std::string_view a, std::string_view b) {
 }  // namespace
 
 void AppendPlain(std::span<const bool> values, Bytes* out) {
-  // Moves the low bit of each of eight bytes into the top byte.
-  constexpr uint64_t kGatherBits = 0x0102'0408'1020'4080;
   const size_t whole = values.size() / 8;
   char* bytes = out->Extend(whole + 1);
   for (size_t i = 0; i < whole; ++i) {
-    bytes[i] = static_cast<char>((LoadUnaligned<uint64_t>(&values[i * 8]) * kGatherBits) >> 56);
+    bytes[i] = static_cast<char>(PackBooleans(LoadUnaligned<uint64_t>(&values[i * 8])));
   }
   unsigned last = 0;
   for (size_t i = whole * 8; i < values.size(); ++i) last |= unsigned{values[i]} << (i % 8);

@@ -11,6 +11,8 @@
 #include <arrow/type_traits.h>
 #include <arrow/util/bit_util.h>
 
+#include "ingate/base/bits.h"
+
 namespace ingate {
 namespace {
 
@@ -94,8 +96,6 @@ Status ColumnBuilder::CopyValidity(std::span<const RowRange> rows, arrow::ArrayD
 }
 
 Status ColumnBuilder::CopyBooleans(std::span<const RowRange> rows, arrow::ArrayData* out) const {
-  // Multiplying gathers the low bit of each of eight bytes in the top byte.
-  constexpr uint64_t kGatherBits = 0x0102040810204080;
   const size_t size = arrow::bit_util::BytesForBits(out->length) + sizeof(uint16_t);
   ARROW_ASSIGN_OR_RAISE(uint8_t* bits, AddBuffer<uint8_t>(size, out));
   std::memset(bits, 0, size);
@@ -104,7 +104,7 @@ Status ColumnBuilder::CopyBooleans(std::span<const RowRange> rows, arrow::ArrayD
     for (size_t row = begin; row < end; row += 8) {
       const size_t count = std::min<size_t>(8, end - row);
       const uint64_t values = LoadUnaligned<uint64_t>(&bytes_[row]) << (64 - (8 * count));
-      const uint64_t packed = (values * kGatherBits) >> (64 - count) << (at % 8);
+      const uint64_t packed = uint64_t{PackBooleans(values)} >> (8 - count) << (at % 8);
       bits[at / 8] |= packed;
       bits[(at / 8) + 1] = packed >> 8;
       at += count;

@@ -15,6 +15,7 @@
 #include "ingate/base/parallel.h"
 #include "ingate/base/text.h"
 #include "ingate/io/files.h"
+#include "ingate/schema/nesting.h"
 #include "ingate/schema/schema.h"
 
 namespace ingate {
@@ -115,22 +116,12 @@ std::string ColumnOf(const std::string& folder) {
 arrow::FieldVector WithSparkTimestamps(arrow::FieldVector fields,
                                        const parquet::SchemaDescriptor& file, int* leaf) {
   for (auto& field : fields) {
-    const arrow::FieldVector children = WithSparkTimestamps(field->type()->fields(), file, leaf);
-    switch (field->type()->id()) {
-      case arrow::Type::STRUCT:
-        field = field->WithType(arrow::struct_(children));
-        break;
-      case arrow::Type::LIST:
-        field = field->WithType(arrow::list(children[0]));
-        break;
-      case arrow::Type::MAP:
-        field = field->WithType(std::make_shared<arrow::MapType>(children[0]));
-        break;
-      default:
-        if (!children.empty() || *leaf == file.num_columns()) break;
-        if (file.Column((*leaf)++)->physical_type() == parquet::Type::INT96) {
-          field = field->WithType(arrow::timestamp(arrow::TimeUnit::MICRO, "UTC"));
-        }
+    const arrow::FieldVector children = WithSparkTimestamps(ChildrenOf(*field->type()), file, leaf);
+    if (!children.empty()) {
+      field = field->WithType(WithChildren(field->type(), children));
+    } else if (*leaf < file.num_columns() &&
+               file.Column((*leaf)++)->physical_type() == parquet::Type::INT96) {
+      field = field->WithType(arrow::timestamp(arrow::TimeUnit::MICRO, "UTC"));
     }
   }
   return fields;
