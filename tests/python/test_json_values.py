@@ -117,6 +117,22 @@ def test_unknown_keys_are_rescued_under_their_paths_and_are_drift():
     assert sorted(drift(result)) == [("added", path) for path in added]
 
 
+@pytest.mark.parametrize(
+    ("members", "expected"),
+    [
+        ('"x":1,"x":2,"x":1', {"x": 1, "x#2": 2, "x#3": 1}),
+        ('"x#2":0,"x":1,"x":2', {"x#2": 0, "x": 1, "x#2#2": 2}),
+        ('"s.y":1,"s":{"y":2}', {"s.y": 1, "s.y#2": 2}),
+        (r'"x":[{"a" :"\":{", "\u0061":{}}, {"a":3}]', {"x": [{"a": '":{', "a#2": {}}, {"a": 3}]}),
+        ('"x":{"x":1,"y":{}},"y":2', {"x": {"x": 1, "y": {}}, "y": 2}),
+        (",".join(['"x":1'] * 50), {"x": 1} | {f"x#{n}": 1 for n in range(2, 51)}),
+    ],
+)
+def test_no_rescued_key_comes_twice(members, expected):
+    load_json(f'{{"id":1,{members}}}\n' * 2, "id INT, s STRUCT<z: INT>")
+    assert rescued() == [expected] * 2
+
+
 def test_a_rescued_number_keeps_its_digits():
     load_json('{"id": 1, "x": [0.10000000000000000001, 1e400, 123456789012345678901234567890]}')
 

@@ -10,8 +10,10 @@
 
 #include "ingate/base/text.h"
 #include "ingate/columnar/binding.h"
+#include "ingate/columnar/repeated_keys.h"
 #include "ingate/columnar/value_text.h"
 #include "ingate/record/column_match.h"
+#include "ingate/record/rescued_keys.h"
 
 namespace ingate::columnar {
 namespace {
@@ -44,11 +46,13 @@ class BlockFiller {
       Rescue(SchemaNode::kNoParent, NameOrPosition(batch_.column_name(field), field),
              *batch_.column(field));
     }
+    RescuedKeys rescued_keys;
     for (std::string& json : rescued_) {
       if (json.empty()) {
         out_->rescued.AddNull();
       } else {
-        out_->rescued.AddText(json += '}');
+        rescued_keys.NumberRepeats(&(json += '}'));
+        out_->rescued.AddText(json);
       }
     }
     SpellBadRows(text);
@@ -122,9 +126,34 @@ class BlockFiller {
     const ArrayPointer elements = values.values()->Slice(first, ends[rows - 1]);
     const int32_t child = binding_.nodes[node].first_child;
     if (values.type_id() == Type::LIST) return Convert(child, elements);
-    const auto& entries = static_cast<const arrow::StructArray&>(*elements);
-    ARROW_RETURN_NOT_OK(Convert(child, entries.field(0)));
-    return Convert(child + 1, entries.field(1));
+    return ConvertEntries(child, elements, {ends, ends + rows});
+  }
+
+  // As in JSON, a key keeps its first entry, and another value for it is a fault.
+  Status ConvertEntries(int32_t key, ArrayPointer entries, std::span<int32_t> ends) {
+    const auto part = [&](int field) {
+      return static_cast<const arrow::StructArray&>(*entries).field(field);
+    };
+    const size_t faults_before = out_->faults.size();
+    ARROW_RETURN_NOT_OK(Convert(key, part(0)));
+    ARROW_ASSIGN_OR_RAISE(const auto repeats, FindRepeatedKeys(out_->columns[key], ends));
+    if (!repeats.empty()) {
+      out_->faults.resize(faults_before);
+      Clear(key);
+      const arrow::Array& values = *(values_[key + 1] = part(1));
+      for (const RepeatedKey& repeat : repeats) {
+        if (HasTwoValues(values, repeat)) AddFault(key + 1, repeat.entry, Cause::kTwoValues);
+      }
+      ARROW_ASSIGN_OR_RAISE(entries, WithoutRepeats(*entries, repeats, ends));
+      ARROW_RETURN_NOT_OK(Convert(key, part(0)));
+    }
+    return Convert(key + 1, part(1));
+  }
+
+  void Clear(int32_t node) {
+    out_->columns[node].Clear();
+    const SchemaNode& parent = binding_.nodes[node];
+    for (int32_t i = 0; i < parent.children; ++i) Clear(parent.first_child + i);
   }
 
   void AddNulls(int32_t node, int64_t count) {
@@ -164,9 +193,10 @@ class BlockFiller {
     const std::optional<Location> location = Locate(node, index);
     if (!location) return;
     const bool is_nested = binding_.nodes[node].parent != SchemaNode::kNoParent;
+    std::string value;
+    if (!is_null) value = values_[node]->IsNull(index) ? "null" : ValueText(*values_[node], index);
     out_->AddFault({.row = static_cast<uint32_t>(location->row), .column = node, .cause = cause},
-                   is_null ? "" : ValueText(*values_[node], index),
-                   is_nested ? location->path : "");
+                   value, is_nested ? location->path : "");
   }
 
   void Rescue(int32_t parent, const std::string& name, const arrow::Array& values) {

@@ -47,6 +47,7 @@ uint32_t Shredder::LastRowOf(int32_t node) const {
 
 const char* Shredder::Read(const char* at) {
   rescued_.clear();
+  rescued_bits_ = 0;
   unknown_keys_.clear();
   return ReadObject(kRecord, tokens_.levels[0].AddRow(0), at, 0);
 }
@@ -65,7 +66,9 @@ bool Shredder::Keep(RecordSpan record) {
     out_->rescued.AddNull();
     return records.rows < most_rows_;
   }
-  out_->rescued.AddText(rescued_ += '}');
+  rescued_ += '}';
+  if (std::exchange(may_repeat_, false)) rescued_keys_.NumberRepeats(&rescued_);
+  out_->rescued.AddText(rescued_);
   for (const auto [parent, key] : unknown_keys_) {
     if (std::exchange(key->reported_in, block_number_) == block_number_) continue;
     out_->unknown_keys.push_back(parent == kRecord ? key->name
@@ -202,37 +205,17 @@ const char* Shredder::ReadMap(int32_t node, Slot* row, const char* at, int depth
   return at;
 }
 
-std::optional<uint32_t> Shredder::FindMapKey(int32_t node, size_t first, std::string_view key,
-                                             bool escaped) {
-  // Up to here a word of hash bits clears most keys, and the others are compared with each entry.
-  constexpr size_t kSmallMap = 24;
+std::optional<size_t> Shredder::FindMapKey(int32_t node, size_t first, std::string_view key,
+                                           bool escaped) {
   const uint32_t inner_level = tokens_.places[node].inner_level;
   const Level& level = tokens_.levels[inner_level];
-  MapKeys& known = map_keys_[inner_level];
-  const size_t count = level.rows - first;
-  if (count == 0) known.hash_bits = 0;
   std::string unescaped;
   const std::string_view name =
       escaped || !IsQuote(key[0]) ? TextOf(key, &unescaped) : key.substr(1, key.size() - 2);
   const auto name_at = [&](size_t row) {
     return TextOf(tokens_.TextOf(level.slots[row * level.width].token), &buffer_);
   };
-  if (count < kSmallMap) {
-    size_t hash = name.size();
-    if (!name.empty()) hash += (name[0] * 7) + (name[name.size() / 2] * 3) + (name.back() * 13);
-    const uint64_t bit = uint64_t{1} << (hash % 64);
-    if ((std::exchange(known.hash_bits, known.hash_bits | bit) & bit) == 0) return std::nullopt;
-    for (size_t row = first; row < level.rows; ++row) {
-      if (name_at(row) == name) return row;
-    }
-    return std::nullopt;
-  }
-  if (count == kSmallMap) {
-    known.rows = {};
-    for (size_t row = first; row < level.rows; ++row) known.rows.emplace(name_at(row), row);
-  }
-  const auto [entry, is_new] = known.rows.emplace(name, level.rows);
-  return is_new ? std::nullopt : std::optional(entry->second);
+  return map_keys_[inner_level].FindEarlier(first, level.rows, name, name_at);
 }
 
 // The same value twice loses nothing. Two values leave no right choice.
@@ -254,11 +237,16 @@ const char* Shredder::Rescue(int32_t parent, Key* key, const char* at, int depth
     unknown_keys_.push_back({parent, key});
   }
   rescued_ += rescued_.empty() ? '{' : ',';
+  const size_t begin = rescued_.size();
   AppendJsonString(
       parent == kRecord ? key->name : tokens_.PathOf(parent, LastRowOf(parent)) + '.' + key->name,
       &rescued_);
+  const uint64_t bit = KeyIndex::BitOf({&rescued_[begin + 1], &rescued_.back()});
+  at = lexer_.SkipSpace(at);
+  may_repeat_ |= (rescued_bits_ & bit) != 0 || *at == '{' || *at == '[';
+  rescued_bits_ |= bit;
   rescued_ += ':';
-  return lexer_.CopyValue(lexer_.SkipSpace(at), depth, &rescued_);
+  return lexer_.CopyValue(at, depth, &rescued_);
 }
 
 }  // namespace ingate::json

@@ -5,13 +5,14 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "ingate/json/framer.h"
 #include "ingate/json/key_table.h"
 #include "ingate/json/layout.h"
 #include "ingate/json/token_table.h"
+#include "ingate/record/key_index.h"
+#include "ingate/record/rescued_keys.h"
 
 namespace ingate::json {
 
@@ -29,13 +30,6 @@ class Shredder final : public RecordReader {
   void Forget(const char* at) override;
 
  private:
-  /// The keys of the map being read at one level.
-  struct MapKeys {
-    uint64_t hash_bits = 0;
-    /// Only for a large map.
-    std::unordered_map<std::string, uint32_t> rows;
-  };
-
   struct UnknownKey {
     int32_t parent;
     Key* key;
@@ -52,8 +46,7 @@ class Shredder final : public RecordReader {
   const char* Rescue(int32_t parent, Key* key, const char* at, int depth);
 
   /// The row of an earlier entry with this key in the map that starts at row `first`.
-  std::optional<uint32_t> FindMapKey(int32_t node, size_t first, std::string_view key,
-                                     bool escaped);
+  std::optional<size_t> FindMapKey(int32_t node, size_t first, std::string_view key, bool escaped);
   uint32_t LastRowOf(int32_t node) const;
   Token TokenAt(const char* begin, const char* end, bool escaped) const;
 
@@ -62,13 +55,19 @@ class Shredder final : public RecordReader {
   TokenTable& tokens_;
   /// For the record, then for each node that is a struct.
   std::vector<std::unique_ptr<KeyTable>> key_tables_;
-  std::vector<MapKeys> map_keys_;
+  /// For each level, the keys of the map being read.
+  std::vector<KeyIndex> map_keys_;
   ParsedBlock* out_ = nullptr;
   uint64_t block_number_ = 0;
   size_t most_rows_;
 
   // The record being read.
   std::string rescued_;
+  /// A bit for each rescued key, by its hash. Only if two share one, or a value has keys of its
+  /// own, may a key come twice.
+  uint64_t rescued_bits_ = 0;
+  bool may_repeat_ = false;
+  RescuedKeys rescued_keys_{TextOf};
   std::vector<UnknownKey> unknown_keys_;
   std::string buffer_;
 };

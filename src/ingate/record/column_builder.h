@@ -66,6 +66,11 @@ class ColumnBuilder {
     return {bytes_.data() + offsets_[row], bytes_.data() + offsets_[row + 1]};
   }
 
+  /// A row of a column that is not nested.
+  std::string_view BytesAt(size_t row) const {
+    return width_ > 0 ? std::string_view(bytes_.data() + (row * width_), width_) : TextAt(row);
+  }
+
   /// Rows are marked in ascending order.
   void MarkNull(size_t row) { nulls_.Append(static_cast<uint32_t>(row)); }
   std::span<const uint32_t> nulls() const { return nulls_.span(); }
