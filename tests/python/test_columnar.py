@@ -192,3 +192,55 @@ def test_a_stray_file_is_named():
     for name in ("in/a.parquet", "in/b.parquet", "in/c.orc"):
         store(name, orders(1))
     assert "c.orc is ORC by its name, among Parquet files" in run_refused("in", SCHEMA)
+
+
+def maps(key_type, *rows):
+    return {"m": pa.array(rows, pa.map_(key_type, pa.int32()))}
+
+
+@BOTH
+@pytest.mark.parametrize("others", [0, 40])
+def test_a_map_with_two_values_for_a_key_is_rejected(name, others):
+    more = [(f"k{i}", i) for i in range(others)]
+    rows = [[("a", 1), *more, ("a", second), ("b", 3)] for second in (2, 1, None)]
+    run_load(store(name, maps(pa.string(), *rows, None, [("a", 4)])), "m MAP<STRING, INT>")
+    assert column("m") == [[("a", 1), *more, ("b", 3)], None, [("a", 4)]]
+    message = 'm["a"] comes twice, the second time with the other value "{}"'
+    assert rejects("line", "message") == [(1, message.format(2)), (3, message.format("null"))]
+
+
+@pytest.mark.parametrize(
+    ("key_type", "keys", "ddl"),
+    [
+        (pa.string(), ("01", "1", "2"), "INT"),
+        (pa.float64(), (0.0, -0.0, 1.0), "DOUBLE"),
+        (pa.list_(pa.string()), (["01"], ["1"], ["1", "1"]), "ARRAY<INT>"),
+    ],
+)
+def test_keys_are_compared_as_the_table_holds_them(key_type, keys, ddl):
+    rows = [[(keys[0], 1), (second, 2)] for second in keys[1:]]
+    result = run_load(store("in.parquet", maps(key_type, *rows)), f"m MAP<{ddl}, INT>")
+    assert (result["clean"], rejects("line", "reason")) == (1, [(1, "syntax")])
+
+
+def test_keys_that_do_not_fit_are_no_repeats():
+    rows = [[("x", 1), ("y", 2), ("0", 3)], [("1", 1), ("1", 1)]]
+    run_load(store("in.parquet", maps(pa.string(), *rows)), "m MAP<INT, INT>")
+    assert column("m") == [[(1, 1)]]
+    assert rejects("message") == [('m["x"] "x" is not an INT; m["y"] "y" is not an INT',)]
+
+
+def test_a_repeat_within_a_repeat_is_placed():
+    inner = pa.map_(pa.string(), pa.int32())
+    rows = [[("a", [("x", 1)]), ("a", [("x", 1)])], [("b", [("x", 1), ("x", 2)])], [("c", [])]]
+    store("in.parquet", {"m": pa.array(rows, pa.map_(pa.string(), inner))})
+    run_load("in.parquet", "m MAP<STRING, MAP<STRING, INT>>")
+    assert column("m") == [[("a", [("x", 1)])], [("c", [])]]
+    assert rejects("line", "column") == [(2, 'm["b"]["x"]')]
+
+
+def test_no_rescued_key_comes_twice():
+    columns = {"s": [{"x": 1, "y": 2}], "s.y": [3], **maps(pa.string(), [("a", 4), ("a", 5)])}
+    result = run_load(store("in.parquet", columns), "s STRUCT<x: INT>")
+    assert column("_rescued_data") == ['{"s.y":2,"s.y#2":3,"m":{"a":4,"a#2":5}}']
+    assert [entry["files"] for entry in result["drift"]] == [1, 1]

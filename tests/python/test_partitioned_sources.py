@@ -4,8 +4,10 @@ import json
 from datetime import date
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
-from harness import TABLE, clean, column, run_load, run_refused, write
+from harness import TABLE, clean, column, json_lines, run, run_load, run_refused, write
 
 FORMATS = [
     ("a.csv", "v\nx\n", ()),
@@ -42,11 +44,61 @@ def test_only_folders_below_the_source_count(source, flags, expected):
     assert clean("a", "b") == [expected]
 
 
-@pytest.mark.parametrize(("name", "content"), [("a.csv", "v,k\nx,5\n"), ("a.json", '{"k": 5}')])
-def test_the_files_own_value_wins(name, content):
-    write(f"in/k=1/{name}", content)
+def store_keys(name, keys):
+    """A file with the columns v and k."""
+    records = [{"v": "x", "k": key} for key in keys]
+    if name.endswith(".json"):
+        write(name, json_lines(*records))
+    elif name.endswith(".csv"):
+        write(name, "v,k\n" + "".join(f"x,{'' if key is None else key}\n" for key in keys))
+    else:
+        pq.write_table(pa.Table.from_pylist(records), write(name, ""))
+
+
+def drift_of(result):
+    return [(entry["kind"], entry["column"], entry["files"]) for entry in result["drift"]]
+
+
+NAMED = pytest.mark.parametrize("name", ["a.csv", "a.json", "a.parquet"])
+
+
+@NAMED
+def test_the_files_own_value_wins_and_the_folders_is_rescued(name):
+    store_keys(f"in/k=01/{name}", [1, 5, 1])
+    result = run_load("in", "v STRING, k INT")
+    assert clean("k", "_rescued_data") == [(1, None), (5, '{"k":"01"}'), (1, None)]
+    assert drift_of(result) == [("conflict", "k", 1)]
+    assert "differs from its folder" in run("check", "in", "--schema", "v STRING, k INT").stdout
+
+
+@NAMED
+def test_a_rejected_record_is_no_conflict(name):
+    store_keys(f"in/k=1/{name}", [1, 2**40])
+    result = run_load("in", "v STRING, k INT")
+    assert (clean("k", "_rescued_data"), result["drift"]) == ([(1, None)], [])
+
+
+@pytest.mark.parametrize(("value", "own"), [("0", None), ("none", 3)])
+def test_a_null_and_a_folder_that_does_not_fit_are_conflicts(value, own):
+    store_keys(f"in/k={value}/a.csv", [own])
     run_load("in", "v STRING, k INT")
-    assert column("k") == [5]
+    assert clean("k", "_rescued_data") == [(own, f'{{"k":"{value}"}}')]
+
+
+@NAMED
+def test_an_unknown_key_of_both_file_and_folder_keeps_both_values(name):
+    store_keys(f"in/k=1/{name}", [1, 12])
+    result = run_load("in", "v STRING")
+    own = str if name.endswith(".csv") else int
+    expected = [{"k": own(1)}, {"k": own(12), "k#2": "1"}]
+    assert [json.loads(text) for text in column("_rescued_data")] == expected
+    assert drift_of(result) == [("added", "k", 1)]
+
+
+def test_a_key_within_a_rescued_value_is_not_the_folders():
+    write("in/k=1/a.json", '{"v":"x","o":{"k":1}}')
+    run_load("in", "v STRING")
+    assert column("_rescued_data") == ['{"o":{"k":1},"k":"1"}']
 
 
 def test_an_unknown_key_is_drift():

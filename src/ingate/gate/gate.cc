@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <random>
+#include <set>
 #include <utility>
 
 #include <fmt/chrono.h>
@@ -36,9 +37,14 @@ std::vector<Drift> DriftOf(const std::vector<FileResult>& files) {
   std::vector<Drift> drift;
   std::map<std::pair<std::string, std::string>, size_t> places;
   for (const FileResult& file : files) {
-    for (const auto& [kind, columns] : {std::pair("added", &file.findings.unknown_columns),
-                                        std::pair("absent", &file.findings.absent_columns)}) {
+    for (const auto& [kind, columns] :
+         {std::pair("added", &file.findings.unknown_columns),
+          std::pair("absent", &file.findings.absent_columns),
+          std::pair("conflict", &file.findings.conflicting_columns)}) {
+      // A key and a folder, or a key and a path, may have one name.
+      std::set<std::string_view> counted;
       for (const std::string& column : *columns) {
+        if (!counted.insert(column).second) continue;
         const auto [place, is_new] = places.try_emplace({kind, column}, drift.size());
         if (is_new) drift.push_back({kind, column, file.path});
         ++drift[place->second].files;

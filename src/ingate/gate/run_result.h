@@ -79,7 +79,7 @@ struct RejectGroup {
 
 /// A difference between a file's columns and the contract's.
 struct Drift {
-  /// "added" or "absent".
+  /// "added", "absent", or "conflict" between the records and their folder.
   std::string kind;
   std::string column;
   /// The first file that shows it, and how many do.

@@ -53,6 +53,7 @@ void ParsedBlock::Reset(std::string_view new_text) {
   rescued.Clear();
   unknown_keys.clear();
   keys_seen.clear();
+  conflicts.clear();
   faults.clear();
   fault_text.clear();
   skipped = {};

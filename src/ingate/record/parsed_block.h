@@ -87,6 +87,8 @@ struct ParsedBlock {
   /// know, and for each node whether any record has its key.
   std::vector<std::string> unknown_keys;
   std::vector<bool> keys_seen;
+  /// The columns in which a record has another value than its key=value folder.
+  std::vector<std::string> conflicts;
 
   std::vector<Fault> faults;
   std::string fault_text;

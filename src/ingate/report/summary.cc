@@ -154,11 +154,17 @@ class Summary {
     std::vector<std::string> lines;
     for (const Drift& drift : result_.drift) {
       const std::string where = drift.files == 1 ? Shown(drift.path) : Counted(drift.files, "file");
-      lines.push_back(
-          drift.kind == "added"
-              ? fmt::format("unknown column {} in {}; its values go to _rescued_data",
-                            Quoted(drift.column), where)
-              : fmt::format("no column {} in {}; it is null", Quoted(drift.column), where));
+      const std::string column = Quoted(drift.column);
+      if (drift.kind == "added") {
+        lines.push_back(
+            fmt::format("unknown column {} in {}; its values go to _rescued_data", column, where));
+      } else if (drift.kind == "absent") {
+        lines.push_back(fmt::format("no column {} in {}; it is null", column, where));
+      } else {
+        lines.push_back(fmt::format(
+            "column {} in {} differs from its folder, whose value goes to _rescued_data", column,
+            where));
+      }
     }
     return lines;
   }

@@ -20,6 +20,8 @@ struct Findings {
   std::vector<std::string> decisions;
   std::vector<std::string> unknown_columns;
   std::vector<std::string> absent_columns;
+  /// Those in which a record has another value than its folder.
+  std::vector<std::string> conflicting_columns;
 };
 
 }  // namespace ingate

@@ -5,9 +5,11 @@
 #include <utility>
 
 #include <arrow/type.h>
+#include <arrow/type_traits.h>
 #include <fmt/core.h>
 
 #include "ingate/base/text.h"
+#include "ingate/schema/nesting.h"
 #include "ingate/schema/nodes.h"
 
 namespace ingate {
@@ -19,14 +21,46 @@ constexpr int64_t kFewestSampledRecords = 64;
 
 // The same nesting, with STRING for every value.
 std::shared_ptr<arrow::Field> AsText(const std::shared_ptr<arrow::Field>& field) {
-  const arrow::DataType& type = *field->type();
-  arrow::FieldVector children = type.fields();
+  if (!arrow::is_nested(field->type()->id())) return field->WithType(arrow::utf8());
+  arrow::FieldVector children = ChildrenOf(*field->type());
   std::ranges::transform(children, children.begin(), AsText);
-  if (type.id() == arrow::Type::STRUCT) return field->WithType(arrow::struct_(children));
-  if (type.id() == arrow::Type::LIST) return field->WithType(arrow::list(children[0]));
-  if (type.id() == arrow::Type::MAP)
-    return field->WithType(std::make_shared<arrow::MapType>(children[0]));
-  return field->WithType(arrow::utf8());
+  return field->WithType(WithChildren(field->type(), children));
+}
+
+// Says how a node is spelled, where that is not the default way.
+void DescribeSpelling(const std::string& name, int node, FileSurvey* survey) {
+  constexpr std::array<std::string_view, 4> kNumberShapes = {"1234.5", "1,234.5", "1234,5",
+                                                             "1.234,5"};
+  const Question question = survey->election.questions[node];
+  const Reading reading = survey->readings[node];
+  const auto say = [&](std::string_view what) {
+    survey->findings.decisions.push_back(fmt::format("{} has {}", Printable(name), what));
+  };
+  const auto any_vote = [&](ReadingSet among, ReadingSet fitting) {
+    return std::ranges::any_of(survey->sample.Of(node),
+                               [&](const auto& votes) { return (votes.first & among) == fitting; });
+  };
+  if (any_vote(kSpaced, kSpaced)) say("spaces or apostrophes between thousands");
+  const bool has_thousands =
+      question != Question::kDate && reading % 2 == 1 &&
+      any_vote(SetOf(reading) | SetOf(reading - 1) | kNoInteger, SetOf(reading));
+  if (has_thousands) say(fmt::format("thousands marks, as in {}", kNumberShapes[reading]));
+  if (reading == 0 || (question == Question::kInteger && !has_thousands)) return;
+  survey->findings.spellings[name] =
+      question == Question::kDate ? survey->spellings[node].pattern_text : kNumberShapes[reading];
+  if (question == Question::kDate) {
+    say(fmt::format("dates written {}", Readings::Describe(reading).date_pattern));
+  } else if (question == Question::kFraction && reading >= kComma) {
+    say("decimal commas");
+  }
+}
+
+void AddNewNames(const std::vector<std::string>& names, std::vector<std::string>* listed) {
+  constexpr size_t kMostListed = 200;
+  for (const std::string& name : names) {
+    if (listed->size() == kMostListed) break;
+    if (std::ranges::find(*listed, name) == listed->end()) listed->push_back(name);
+  }
 }
 
 Result<Opening> OpenAs(SourceFormat format, const std::string& path,
@@ -48,15 +82,13 @@ void Returns::Add(const Returns& later, int64_t first_line) {
   for (size_t node = 0; node < later.keys_seen.size(); ++node) {
     if (later.keys_seen[node]) keys_seen[node] = true;
   }
-  constexpr size_t kMostListed = 200;
-  for (const std::string& key : later.unknown_keys) {
-    if (unknown_keys.size() == kMostListed) break;
-    if (std::ranges::find(unknown_keys, key) == unknown_keys.end()) unknown_keys.push_back(key);
-  }
+  AddNewNames(later.unknown_keys, &unknown_keys);
+  AddNewNames(later.conflicts, &conflicts);
 }
 
 void Surveyor::AddDrift(const Returns& returns, Findings* findings) const {
   std::ranges::copy(returns.unknown_keys, std::back_inserter(findings->unknown_columns));
+  findings->conflicting_columns = returns.conflicts;
   if (std::ranges::none_of(returns.keys_seen, std::identity())) return;
   const std::vector<SchemaNode> nodes = NodesOf(*expected_.schema);
   for (size_t node = 0; node < nodes.size(); ++node) {
@@ -167,8 +199,6 @@ Status Surveyor::Vote(const Opening& opening, Depth depth, FileSurvey* survey) c
 }
 
 void Surveyor::Settle(const Opening& opening, FileSurvey* survey) const {
-  constexpr std::array<std::string_view, 4> kNumberShapes = {"1234.5", "1,234.5", "1234,5",
-                                                             "1.234,5"};
   std::vector<ValueParser> parsers;
   for (int node = 0; node < nodes_->num_fields(); ++node) {
     const arrow::Field& field = *nodes_->field(node);
@@ -176,32 +206,7 @@ void Surveyor::Settle(const Opening& opening, FileSurvey* survey) const {
     const Spelling& spelling =
         survey->spellings.emplace_back(readings_.SpellingOf(*field.type(), reading));
     parsers.push_back(MakeValueParser(*field.type(), spelling));
-
-    const Question question = survey->election.questions[node];
-    Findings& findings = survey->findings;
-    if (std::ranges::any_of(survey->sample.Of(node),
-                            [](const auto& votes) { return (votes.first & kSpaced) != 0; })) {
-      findings.decisions.push_back(Printable(field.name()) +
-                                   " has spaces or apostrophes between thousands");
-    }
-    const bool has_thousands = question != Question::kDate && reading % 2 == 1 &&
-                               std::ranges::any_of(survey->sample.Of(node), [&](const auto& votes) {
-                                 return (votes.first & (SetOf(reading) | SetOf(reading - 1) |
-                                                        kNoInteger)) == SetOf(reading);
-                               });
-    if (has_thousands) {
-      findings.decisions.push_back(fmt::format("{} has thousands marks, as in {}",
-                                               Printable(field.name()), kNumberShapes[reading]));
-    }
-    if (reading == 0 || (question == Question::kInteger && !has_thousands)) continue;
-    findings.spellings[field.name()] =
-        question == Question::kDate ? spelling.pattern_text : kNumberShapes[reading];
-    if (question == Question::kDate) {
-      findings.decisions.push_back(fmt::format("{} has dates written {}", Printable(field.name()),
-                                               Readings::Describe(reading).date_pattern));
-    } else if (question == Question::kFraction && reading >= kComma) {
-      findings.decisions.push_back(Printable(field.name()) + " has decimal commas");
-    }
+    DescribeSpelling(field.name(), node, survey);
   }
   if (opening.self_cutting) {
     survey->source.blocks = opening.self_cutting(std::move(parsers));
@@ -211,7 +216,9 @@ void Surveyor::Settle(const Opening& opening, FileSurvey* survey) const {
 }
 
 Returns Surveyor::Count(const FileSurvey& survey, const ParsedBlock& block) const {
-  Returns returns{.unknown_keys = block.unknown_keys, .keys_seen = block.keys_seen};
+  Returns returns{.unknown_keys = block.unknown_keys,
+                  .keys_seen = block.keys_seen,
+                  .conflicts = block.conflicts};
   returns.accepted.reserve(block.columns.size());
   for (const ColumnBuilder& column : block.columns) {
     returns.accepted.push_back(std::ssize(column) - std::ssize(column.nulls()));

@@ -59,6 +59,7 @@ struct Returns {
   /// As in ParsedBlock.
   std::vector<std::string> unknown_keys;
   std::vector<bool> keys_seen;
+  std::vector<std::string> conflicts;
 
   void Add(const Returns& later, int64_t first_line);
 };
