@@ -1,11 +1,13 @@
 """`ingate infer` and `ingate peek`."""
 
+import random
 import re
 import runpy
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
-from harness import ROOT, TABLE, clean, corpus, load, orders, run, run_json, write
+from harness import ROOT, TABLE, clean, column, corpus, load, orders, run, run_json, write
 
 import ingate
 
@@ -130,6 +132,115 @@ def test_names_and_values_stay_text():
     assert contract.replace("\n", "").isprintable()
     assert result["quarantined"] == 1
     assert clean(*names) == [(1,) * len(names)] * 2
+
+
+def inferred_type(name, values, *flags):
+    """The type of a column of these numbers, and the reasons."""
+    lines = ["n;s", *(f"{value};x" for value in values)]
+    if name.endswith(".json"):
+        lines = [f'{{"n":{value}}}' for value in values]
+    done = run("infer", write(name, "\n".join(lines) + "\n"), "--ddl", *flags)
+    return done.stdout.split()[1].rstrip(","), done.stderr
+
+
+TEXT_FORMATS = pytest.mark.parametrize("name", ["in.csv", "in.json"])
+
+
+@TEXT_FORMATS
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        (["1.5", "9007199254740993"], "DECIMAL(21,1)"),
+        (["0.125", "-12345678901234567.89", "2.5"], "DECIMAL(20,3)"),
+        (["1.5", "900719925474099.37"], "DECIMAL(19,2)"),
+        (["1.5", "3.141592653589793238462"], "DECIMAL(35,21)"),
+        (["1.5", "3.14159265358979323846264338"], "STRING"),
+        (["1.5", "123456789012345678901234567"], "DECIMAL(28,1)"),
+        (["7", "1234567890" * 4], "STRING"),
+        (["1.5e-7", "9007199254740993"], "STRING"),
+    ],
+)
+def test_numbers_that_a_double_would_round_keep_their_digits(name, values, expected):
+    found, reasons = inferred_type(name, values)
+
+    assert found == expected
+    assert f'n: {expected}, as DOUBLE would round "{values[1]}" at line' in reasons
+    infer_and_load(name)
+    assert [Decimal(value) for value in column("n")] == [Decimal(value) for value in values]
+    assert inferred_type(name, values, "--spark")[0] == "DOUBLE"
+
+
+def test_decimal_commas_keep_their_digits():
+    infer_and_load(write("in.csv", "n;s\n1,5;x\n12.345.678.901.234.567,89;y\n"))
+
+    assert column("n") == [Decimal("1.5"), Decimal("12345678901234567.89")]
+
+
+@TEXT_FORMATS
+@pytest.mark.parametrize("spelling", ["{!r}", "{:.17g}", "{:.18e}", "{:.18f}"])
+def test_printed_doubles_stay_double(name, spelling):
+    generator = random.Random(1)
+    numbers = [generator.uniform(-1, 1) * 10 ** generator.randrange(-8, 15) for _ in range(5000)]
+    values = [spelling.format(n) for n in (0.1 + 0.2, 2.0**-44, 2.0**53, 1e22, *numbers)]
+
+    found, reasons = inferred_type(name, values)
+
+    assert (found, "n:" in reasons) == ("DOUBLE", False)
+
+
+def test_a_column_is_double_just_if_its_digits_print_again():
+    generator = random.Random(2)
+    numbers = [
+        Decimal(generator.randrange(10**digits) * 10 + 7).scaleb(-generator.randrange(1, digits))
+        for digits in range(13, 20)
+        for _ in range(200)
+    ]
+    # A value that is kept comes first, so that the second meets a fast path.
+    firsts = [f"{int(n) // 10**3 * 10**3:.{-n.as_tuple().exponent}f}" for n in numbers]
+    lines = [[f"c{i}" for i in range(len(numbers))], firsts, map(str, numbers)]
+    schema = ingate.infer(write("in.csv", "\n".join(map(",".join, lines)))).schema
+
+    for number, found in zip(numbers, schema.split(", "), strict=True):
+        printed = (repr(float(number)), f"{float(number):.{-number.as_tuple().exponent}f}")
+        assert found.endswith("DOUBLE") == (number in map(Decimal, printed)), number
+
+
+@TEXT_FORMATS
+def test_a_rare_last_digit_that_is_not_the_closest_is_named(name):
+    found, reasons = inferred_type(name, ["0.30000000000000004"] * 50 + ["0.30000000000000005"])
+
+    assert found == "DOUBLE"
+    assert 'changes the last digit of "0.30000000000000005"' in reasons
+
+
+@pytest.mark.parametrize("good_records", [0, 200_000])
+def test_a_corrupt_file_can_be_set_aside_and_has_no_vote(good_records):
+    write("in/a.json", '{"a": 1}\n')
+    write("in/b.json", "[\n" + '{"a": "x", "b": 1},\n' * good_records + '{"a":')
+    write("in/c.json", '{"a": 2}\n')
+    ignoring = ("--option", "ignoreCorruptFiles=true")
+
+    done = run("infer", "in", "--ddl", *ignoring)
+
+    assert done.stdout == "a INT\n"
+    assert re.search(r"^2 records .*\nset aside: .*b\.json", done.stderr)
+    assert "b.json" in run("infer", "in", status=3).stderr
+    assert "b.json" in run("infer", "in/b.json", *ignoring, status=3).stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "row"),
+    [
+        ("id,_Source_Path\n1,x\n", (1, '{"_Source_Path":"x"}')),
+        ('{"id": 1, "_rescued_data": "x"}', (1, '{"_rescued_data":"x"}')),
+        ("a,a,_source_line\n1,2,3\n", (1, 2, 3, None)),
+    ],
+)
+def test_a_column_named_like_lineage_loads_under_its_draft(text, row):
+    contract, _ = infer_and_load(write("delivery", text))
+
+    assert "ingate adds a column" in contract
+    assert [(*clean()[0], *column("_rescued_data"))] == [row]
 
 
 def test_ddl_alone_goes_to_standard_output():

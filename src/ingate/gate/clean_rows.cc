@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "ingate/base/text.h"
+#include "ingate/schema/lineage.h"
 #include "ingate/value/calendar.h"
 
 namespace ingate {
@@ -51,11 +52,12 @@ Result<Column> Lines(const ParsedBlock& block, std::span<const RowRange> rows, i
 }  // namespace
 
 Result<std::shared_ptr<arrow::Schema>> WithLineage(const arrow::Schema& schema) {
-  const arrow::FieldVector lineage = {arrow::field("_ingest_ts", IngestTimeType(), false),
-                                      arrow::field("_ingest_date", arrow::date32(), false),
-                                      arrow::field("_source_path", arrow::utf8(), false),
-                                      arrow::field("_source_line", arrow::int64(), false),
-                                      arrow::field("_rescued_data", arrow::utf8())};
+  const auto [time, date, path, line, rescued] = kLineageNames;
+  const arrow::FieldVector lineage = {arrow::field(std::string(time), IngestTimeType(), false),
+                                      arrow::field(std::string(date), arrow::date32(), false),
+                                      arrow::field(std::string(path), arrow::utf8(), false),
+                                      arrow::field(std::string(line), arrow::int64(), false),
+                                      arrow::field(std::string(rescued), arrow::utf8())};
   arrow::FieldVector fields = schema.fields();
   for (const auto& added : lineage) {
     for (const auto& field : schema.fields()) {

@@ -56,6 +56,7 @@ class Counter : public ScanClient {
 
   Result<TextSource> Open(size_t file) override {
     FileLayout& layout = census_->files[file];
+    ARROW_RETURN_NOT_OK(layout.failure);
     TextSource source{.path = layout.path = files_[file].path};
     ARROW_ASSIGN_OR_RAISE(source.input, Input::Open(files_[file], settings_.read.encoding, stop_));
     Input* input = source.input.get();
@@ -108,6 +109,7 @@ class Counter : public ScanClient {
   Status Take(size_t file, BlockOutput* output, Place place) override {
     auto* block = static_cast<CountedBlock*>(output);
     BlockCounts& counts = block->counts;
+    last_counted_ = file;
     const auto locate = [&](auto* sightings) {
       for (auto& [key, seen] : *sightings) {
         seen.file = file;
@@ -137,7 +139,7 @@ class Counter : public ScanClient {
   }
 
   Status Close(size_t file, Result<FileTotals> totals) override {
-    ARROW_RETURN_NOT_OK(totals);
+    if (!totals.ok()) return SetAsideOrFail(file, totals.status());
     const FileLayout& layout = census_->files[file];
     census_->records += totals->records;
     census_->skipped += totals->skipped;
@@ -154,6 +156,9 @@ class Counter : public ScanClient {
 
   Status Work() override { return Status::OK(); }
 
+  /// Whether the counts hold part of a file that was set aside later.
+  bool must_repeat() const { return must_repeat_; }
+
   void Finish() {
     for (auto& [name, profile] : record_.fields) {
       census_->columns.push_back({.name = name, .profile = std::move(profile)});
@@ -161,6 +166,15 @@ class Counter : public ScanClient {
   }
 
  private:
+  Status SetAsideOrFail(size_t file, const Status& failure) {
+    const bool may_ignore = settings_.read.ignore_corrupt_files && plan_.values;
+    if (!may_ignore || KindOf(failure) != ErrorKind::kUnreadable) return failure;
+    census_->files[file] = {.path = files_[file].path, .failure = failure};
+    must_repeat_ |= last_counted_ == file;
+    fields_.clear();
+    return Status::OK();
+  }
+
   bool HasRoom() {
     if (paths_at_most_ > kMostPaths) {
       paths_at_most_ = 0;
@@ -201,6 +215,8 @@ class Counter : public ScanClient {
   std::vector<Profile> fields_;
   Profile record_;
   size_t paths_at_most_ = 0;
+  std::optional<size_t> last_counted_;
+  bool must_repeat_ = false;
 };
 
 }  // namespace
@@ -259,6 +275,12 @@ Status TakeCensus(const std::vector<SourceFile>& files, const InferOptions& opti
                             .stop = stop,
                             .digests = false},
                            &counter));
+  if (counter.must_repeat()) {
+    Census again;
+    for (const FileLayout& file : census->files) again.files.push_back({.failure = file.failure});
+    *census = std::move(again);
+    return TakeCensus(files, options, settings, plan, census);
+  }
   counter.Finish();
   return Status::OK();
 }

@@ -28,6 +28,8 @@ struct FileLayout {
   std::vector<std::string> names;
   /// Whether the header has a name twice, so that only positions tell the columns apart.
   bool repeats_name = false;
+  /// Why ignoreCorruptFiles set the file aside. Then nothing else of it counts.
+  Status failure;
 
   /// Each point in words.
   std::vector<std::string> Describe() const;

@@ -15,6 +15,7 @@ constexpr size_t kLongestSpelling = 64;
 
 bool IsAscii(char c) { return (c & 0x80) == 0; }
 bool IsLetter(char c) { return !IsAscii(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z'); }
+bool IsAsciiLetter(char c) { return IsAscii(c) && IsLetter(c); }
 bool Has(std::string_view text, char c) { return text.find(c) != std::string_view::npos; }
 
 uint32_t MonthKey(std::string_view text) { return WordOf(text.substr(0, 3)) | 0x202020; }
@@ -54,6 +55,7 @@ Classifier::Classifier(const Settings& settings, const Readings& readings)
     : readings_(readings),
       has_pattern_(settings.read.date_format || settings.read.timestamp_format),
       wants_digits_(settings.prefers_decimal),
+      checks_doubles_(!settings.spark),
       null_words_(settings.read.NullWordList()),
       fraction_(settings.read.number),
       date_(readings.SpellingOf(*arrow::date32(), 0).pattern),
@@ -116,18 +118,40 @@ std::optional<ValueClass> Classifier::OfNumber(Origin origin, std::string_view t
   int64_t integer = 0;
   if (const Fit fit = integer_.Parse(text, &integer); fit != Fit::kSpelling) {
     if (in_csv && (HasLeadingZero(digits) || text[0] == '+')) return ValueClass{Kind::kCode};
-    if (fit != Fit::kFits) return WithDigits(Kind::kHugeInteger, digits);
-    return ValueClass{integer == static_cast<int32_t>(integer) ? Kind::kInt : Kind::kLong};
+    if (fit != Fit::kFits) return Measured(WithDigits(Kind::kHugeInteger, digits), digits);
+    const bool is_rounded =
+        checks_doubles_ && !IsExactDouble(WithSign<uint64_t>(integer, integer < 0 ? 1 : 0));
+    return ValueClass{.kind = integer == static_cast<int32_t>(integer) ? Kind::kInt : Kind::kLong,
+                      .precision = is_rounded ? Precision::kLost : Precision::kSafe};
   }
   if (double value = 0; fraction_.Parse(text, &value) != Fit::kFits) return std::nullopt;
   const bool is_plain = std::ranges::none_of(digits, IsLetter);
   if (!in_csv) {
-    return wants_digits_ && is_plain ? WithDigits(Kind::kFraction, digits)
-                                     : ValueClass{Kind::kFraction};
+    return Measured(wants_digits_ && is_plain ? WithDigits(Kind::kFraction, digits)
+                                              : ValueClass{Kind::kFraction},
+                    digits);
   }
   if (HasLeadingZero(digits)) return ValueClass{Kind::kCode};
   const bool bare_exponent = !is_plain && IsDigit(digits[0]) && !Has(digits, '.');
-  return ValueClass{bare_exponent ? Kind::kExponent : Kind::kFraction, ReadingsOfNumber(text)};
+  return Measured({bare_exponent ? Kind::kExponent : Kind::kFraction, ReadingsOfNumber(text)},
+                  digits);
+}
+
+ValueClass Classifier::Measured(ValueClass number, std::string_view text) const {
+  if (!checks_doubles_) return number;
+  const std::string plain = PlainSpelling(text);
+  number.precision = PrecisionOf(plain);
+  if (number.whole_digits + number.scale > 0 || std::ranges::any_of(text, IsAsciiLetter)) {
+    return number;
+  }
+  const ValueClass exact = WithDigits(number.kind, plain);
+  if (exact.whole_digits + exact.scale == 0) return number;
+  // The fast paths go by the scale and by these two lengths, and must agree.
+  const size_t digits = plain.size() - (Has(plain, '.') ? 1 : 0);
+  const size_t most = digits <= kSafeDigits ? kSafeDigits : kMaxWordDigits;
+  number.scale = exact.scale;
+  number.whole_digits = digits <= most ? most - exact.scale : exact.whole_digits;
+  return number;
 }
 
 ReadingSet Classifier::ReadingsOfNumber(std::string_view text) {
@@ -150,13 +174,12 @@ ValueClass Classifier::OfText(Origin origin, std::string_view text) {
     return {Kind::kTimestamp, SetOf(0)};
   }
   if (text.size() > kLongestSpelling) return {Kind::kText};
-  const auto is_ascii_letter = [](char c) { return IsAscii(c) && IsLetter(c); };
   if (origin == Origin::kCsvField && (starts_[static_cast<uint8_t>(text[0])] & kMayBeNumber) != 0 &&
-      std::ranges::none_of(text, is_ascii_letter)) {
+      std::ranges::none_of(text, IsAsciiLetter)) {
     if (const ReadingSet readings = ReadingsOfNumber(text); readings != 0) {
       // Groups of digits with nothing but spaces between them are as often telephone numbers.
       const bool is_code = HasLeadingZero(WithoutSign(text)) || !(Has(text, '.') || Has(text, ','));
-      return is_code ? ValueClass{Kind::kCode} : ValueClass{Kind::kSpelledNumber, readings};
+      return is_code ? ValueClass{Kind::kCode} : Measured({Kind::kSpelledNumber, readings}, text);
     }
   }
   const bool may_be_date = text.size() >= kShortestDate && HasOnlyWordsOfDates(text) &&

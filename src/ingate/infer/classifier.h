@@ -51,9 +51,12 @@ enum class Common : uint8_t {
   kBoolean,
   kInt,
   kLong,
-  kFraction,
+  kRoundedLong,          ///< A DOUBLE would not keep it.
   kFractionOrThousands,  ///< Such as 1.250.
-  kNone,
+  /// Each of these two is followed by one for each number of decimals.
+  kFraction,
+  kLongFraction = kFraction + kSafeDigits,
+  kNone = kLongFraction + kMaxWordDigits,
 };
 
 /// For one thread. Its answers depend on the value alone, never on the values before it.
@@ -93,11 +96,21 @@ class Classifier {
     if (!IsDigit(text.front()) || HasLeadingZero(text)) return Common::kNone;
     if (number.decimals == 0) {
       if (text.back() == '.' || number.digits > kLargestLong) return Common::kNone;
-      return number.digits <= kLargestInt + minus ? Common::kInt : Common::kLong;
+      if (number.digits <= kLargestInt + minus) return Common::kInt;
+      return checks_doubles_ && !IsExactDouble(number.digits) ? Common::kRoundedLong
+                                                              : Common::kLong;
     }
     if (wants_digits_) return Common::kNone;
+    if (checks_doubles_ && text.size() > kSafeDigits + 1) {
+      return IsWithinLastDigit(number) ? WithScale(Common::kLongFraction, number.decimals)
+                                       : Common::kNone;
+    }
     const bool one_group = number.decimals == 3 && text.size() <= 7 && text[0] != '0';
-    return one_group ? Common::kFractionOrThousands : Common::kFraction;
+    return one_group ? Common::kFractionOrThousands : WithScale(Common::kFraction, number.decimals);
+  }
+
+  Common WithScale(Common first, size_t scale) const {
+    return static_cast<Common>(static_cast<size_t>(first) + (checks_doubles_ ? scale : 0));
   }
 
   // The lexer has checked the spelling, so the length mostly tells.
@@ -107,8 +120,9 @@ class Classifier {
     const char* const point = json::SkipDigits(token.data() + (token[0] == '-' ? 1 : 0));
     if (point == token.end()) return token.size() <= kSurelyInt ? Common::kInt : TryNumber(token);
     const bool is_plain = *point == '.' && json::SkipDigits(point + 1) == token.end();
-    return is_plain && token.size() <= kSurelyInRange && !wants_digits_ ? Common::kFraction
-                                                                        : Common::kNone;
+    if (!is_plain || token.size() > kSurelyInRange || wants_digits_) return Common::kNone;
+    if (checks_doubles_ && token.size() > kSafeDigits + 1) return TryNumber(token);
+    return WithScale(Common::kFraction, token.end() - point - 1);
   }
 
   static bool HasLeadingZero(std::string_view digits) {
@@ -140,6 +154,7 @@ class Classifier {
   bool StartsWithMonth(std::string_view text) const;
   bool HasOnlyWordsOfDates(std::string_view text) const;
   std::optional<ValueClass> OfNumber(Origin origin, std::string_view text);
+  ValueClass Measured(ValueClass number, std::string_view text) const;
   ValueClass OfText(Origin origin, std::string_view text);
   ValueClass OfSpelledDate(std::string_view text);
   ReadingSet ReadingsOfNumber(std::string_view text);
@@ -152,6 +167,8 @@ class Classifier {
   const Readings& readings_;
   const bool has_pattern_;
   const bool wants_digits_;
+  /// Spark does not ask what a DOUBLE keeps.
+  const bool checks_doubles_;
   NullWords null_words_;
   IntegerParser<int64_t> integer_;
   FloatParser<double> fraction_;

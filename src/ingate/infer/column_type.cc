@@ -85,6 +85,7 @@ void ColumnType::FindMajority() {
     if (2 * count > total) majority_ = family;
   }
   reading_ = 0;
+  ChooseNumberType();
 }
 
 bool ColumnType::Has(Kind kind) const {
@@ -128,8 +129,9 @@ bool ColumnType::MostValuesFit() const {
 }
 
 Family ColumnType::family() const {
-  const bool falls_back =
-      !fall_back_.empty() || Codes().count > 0 || (settings_.spark && Misfits().count > 0);
+  const bool falls_back = !fall_back_.empty() ||
+                          (rounded_.count > 0 && number_type_->id() == arrow::Type::DOUBLE) ||
+                          Codes().count > 0 || (settings_.spark && Misfits().count > 0);
   return falls_back ? Family::kText : majority_;
 }
 
@@ -141,7 +143,7 @@ void ColumnType::DistrustSpelling(std::string why) {
 
 void ColumnType::FallBack(std::string why) { fall_back_ = std::move(why); }
 
-std::shared_ptr<arrow::DataType> ColumnType::NumberType() const {
+std::shared_ptr<arrow::DataType> ColumnType::ExactType() const {
   const bool all_long = settings_.spark && census_.is_json;
   Kind widest = all_long ? Kind::kLong : Kind::kInt;
   int whole_digits = 0;
@@ -151,19 +153,42 @@ std::shared_ptr<arrow::DataType> ColumnType::NumberType() const {
     int digits = value.whole_digits;
     if (value.kind == Kind::kInt) digits = census_.is_json ? kLongDigits : kIntDigits;
     if (value.kind == Kind::kLong) digits = kLongDigits;
-    if (digits + value.scale == 0) return arrow::float64();
+    if (digits + value.scale == 0) return nullptr;
     widest = std::max(widest, value.kind);
     whole_digits = std::max(whole_digits, digits);
     scale = std::max<int>(scale, value.scale);
   }
   if (widest <= Kind::kLong) return widest == Kind::kInt ? arrow::int32() : arrow::int64();
-  if (whole_digits + scale > DecimalParser::kMaxPrecision) return arrow::float64();
+  if (whole_digits + scale > DecimalParser::kMaxPrecision) return nullptr;
   return arrow::decimal128(whole_digits + scale, scale);
+}
+
+Sighting ColumnType::Numbers(Precision precision) const {
+  return profile_.Sum([&](const ValueClass& value) {
+    return value.precision == precision && FamilyOf(value) == Family::kNumber && !IsCode(value);
+  });
+}
+
+void ColumnType::ChooseNumberType() {
+  // Programs that do not look for the closest digits miss them far less often than this.
+  constexpr int64_t kKeptForEachDoubtful = 50;
+  rounded_ = {};
+  if (majority_ != Family::kNumber) return;
+  const std::shared_ptr<arrow::DataType> exact = number_type_ = ExactType();
+  const bool only_integers = std::ranges::all_of(profile_.classes, [&](const auto& entry) {
+    return FamilyOf(entry.first) != Family::kNumber || IsCode(entry.first) ||
+           IsInteger(entry.first.kind);
+  });
+  if (exact && (only_integers || (settings_.prefers_decimal && census_.is_json))) return;
+  rounded_ = Numbers(Precision::kLost);
+  const Sighting doubtful = Numbers(Precision::kDoubtful);
+  if (doubtful.count * kKeptForEachDoubtful > Numbers(Precision::kKept).count) rounded_ += doubtful;
+  if (!exact || rounded_.count == 0) number_type_ = arrow::float64();
 }
 
 std::shared_ptr<arrow::DataType> ColumnType::MajorityType() const {
   if (majority_ == Family::kBoolean) return arrow::boolean();
-  if (majority_ == Family::kNumber) return NumberType();
+  if (majority_ == Family::kNumber) return number_type_;
   if (majority_ != Family::kTime) return arrow::utf8();
   const bool wants_date = settings_.prefer_date && !(settings_.spark && census_.is_json);
   const bool is_date = !has_timestamps_ && (wants_date || settings_.read.date_format);
@@ -180,8 +205,8 @@ std::string ColumnType::MajorityName() const {
   return ToDdl(*MajorityType());
 }
 
-std::string ColumnType::Because(const Sighting& values) const {
-  return fmt::format("because of {} at {}{}", Quoted(values.example), census_.PlaceOf(values),
+std::string ColumnType::Example(const Sighting& values) const {
+  return fmt::format("{} at {}{}", Quoted(values.example), census_.PlaceOf(values),
                      values.count > 1 ? " and " + WithCommas(values.count - 1) + " more" : "");
 }
 
@@ -202,8 +227,20 @@ void ColumnType::ExplainWidening(std::vector<std::string>* lines) const {
   const std::string_view name = majority_ == Family::kTime ? "DATE"
                                 : Has(Kind::kLong)         ? "BIGINT"
                                                            : "INT";
-  lines->push_back(
-      fmt::format("{} {}, {} {}", Share(narrow.count), name, MajorityName(), Because(wide)));
+  lines->push_back(fmt::format("{} {}, {} because of {}", Share(narrow.count), name, MajorityName(),
+                               Example(wide)));
+}
+
+void ColumnType::ExplainRounding(std::vector<std::string>* lines) const {
+  if (rounded_.count > 0) {
+    lines->push_back(
+        fmt::format("{}, as DOUBLE would round {}", ToDdl(*ScalarType()), Example(rounded_)));
+  } else if (family() == Family::kNumber && number_type_->id() == arrow::Type::DOUBLE) {
+    const Sighting doubtful = Numbers(Precision::kDoubtful);
+    if (doubtful.count == 0) return;
+    lines->push_back("taken for printed doubles, though DOUBLE changes the last digit of " +
+                     Example(doubtful));
+  }
 }
 
 std::vector<std::string> ColumnType::Explain() const {
@@ -216,7 +253,7 @@ std::vector<std::string> ColumnType::Explain() const {
         profile_.Sum([&](const ValueClass& value) { return IsValue(value) && Fits(value); }).count;
     lines.push_back(
         (fitting > 0 ? fmt::format("{} {}, ", Share(fitting), MajorityName()) : std::string()) +
-        "STRING " + Because(misfits));
+        "STRING because of " + Example(misfits));
   }
   if (const Sighting codes = Codes(); codes.count > 0) {
     lines.push_back(fmt::format("stays STRING, as a number would not keep {} as it is written",
@@ -224,6 +261,7 @@ std::vector<std::string> ColumnType::Explain() const {
   } else if (!fall_back_.empty()) {
     lines.push_back("stays STRING, as " + fall_back_);
   }
+  ExplainRounding(&lines);
   if (answer == Family::kNumber || answer == Family::kTime) ExplainWidening(&lines);
   if (answer == Family::kTime && reading_ != 0) {
     lines.push_back(fmt::format("dates are written {}", Readings::Describe(reading_).date_pattern));

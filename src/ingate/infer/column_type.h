@@ -59,10 +59,14 @@ class ColumnType {
   bool Has(Kind kind) const;
   Sighting Codes() const;
   std::shared_ptr<arrow::DataType> MajorityType() const;
-  std::shared_ptr<arrow::DataType> NumberType() const;
+  /// The type that keeps every digit of every number, or null.
+  std::shared_ptr<arrow::DataType> ExactType() const;
+  void ChooseNumberType();
+  Sighting Numbers(Precision precision) const;
   std::string MajorityName() const;
-  std::string Because(const Sighting& values) const;
+  std::string Example(const Sighting& values) const;
   std::string Share(int64_t count) const;
+  void ExplainRounding(std::vector<std::string>* lines) const;
   void ExplainWidening(std::vector<std::string>* lines) const;
 
   std::string path_;
@@ -72,6 +76,9 @@ class ColumnType {
   bool has_fractions_ = false;
   bool has_timestamps_ = false;
   Family majority_ = Family::kNone;
+  std::shared_ptr<arrow::DataType> number_type_;
+  /// The numbers that rule out DOUBLE, where it would be the answer.
+  Sighting rounded_;
   Reading reading_ = 0;
   WordSet null_words_;
   std::string distrust_;

@@ -10,6 +10,7 @@
 #include "ingate/base/text.h"
 #include "ingate/infer/census.h"
 #include "ingate/infer/typing.h"
+#include "ingate/schema/lineage.h"
 #include "ingate/schema/schema.h"
 
 namespace ingate {
@@ -58,6 +59,9 @@ std::vector<std::string> DescribeFiles(const Census& census) {
   if (census.sampled < census.records - census.AllBad().count) {
     remarks.push_back("the types rest on a sample of " + WithCommas(census.sampled));
   }
+  for (const FileLayout& file : census.files) {
+    if (!file.failure.ok()) remarks.push_back("set aside: " + Printable(file.failure.message()));
+  }
   std::set<std::string> said;
   for (const FileLayout& file : census.files) {
     for (const std::string& point : file.Describe()) {
@@ -73,6 +77,30 @@ std::vector<std::string> DescribeFiles(const Census& census) {
   if (2 * census.AllBad().count > census.records) {
     remarks.emplace_back("most records are bad, so a load is refused; ingate peek shows more");
   }
+  return remarks;
+}
+
+// A contract cannot have a column that the gate adds. Returns a remark for each.
+std::vector<std::string> AvoidLineage(const Census& census, const Settings& settings,
+                                      std::vector<infer::TypedColumn>* columns) {
+  const auto is_lineage = [](const infer::TypedColumn& column) {
+    return std::ranges::count(kLineageNames, AsciiLower(column.field->name())) > 0;
+  };
+  const bool by_name =
+      census.is_json ||
+      (BindsByName(settings.read) && std::ranges::none_of(census.files, &FileLayout::repeats_name));
+  std::vector<std::string> remarks;
+  for (size_t place = 0; place < columns->size(); ++place) {
+    infer::TypedColumn& column = (*columns)[place];
+    if (!is_lineage(column)) continue;
+    const std::string name = column.field->name();
+    if (!by_name) column.field = column.field->WithName(name + std::to_string(place));
+    remarks.push_back(fmt::format(
+        "ingate adds a column {} itself, so the file's {}", name,
+        by_name ? "goes to _rescued_data; to keep it, add a column with that name in its aliases"
+                : "is called " + column.field->name()));
+  }
+  std::erase_if(*columns, is_lineage);
   return remarks;
 }
 
@@ -105,7 +133,12 @@ Result<Inference> RunInference(const InferOptions& options) {
   ARROW_RETURN_NOT_OK(TakeCensus(files, options, settings, {}, &census));
   infer::Typing typing = ChooseTypes(settings, &census);
   if (settings.spark && census.is_json) ARROW_RETURN_NOT_OK(ApplyMode(census, settings, &typing));
+  std::vector<std::string> remarks = DescribeFiles(census);
+  if (!settings.spark) {
+    std::ranges::move(AvoidLineage(census, settings, &typing.columns), std::back_inserter(remarks));
+  }
   if (typing.columns.empty()) {
+    for (const FileLayout& file : census.files) ARROW_RETURN_NOT_OK(file.failure);
     return Refusal(
         "UNABLE_TO_INFER_SCHEMA",
         fmt::format("No column shows in {} with {}. Look at one with ingate peek.",
@@ -113,7 +146,7 @@ Result<Inference> RunInference(const InferOptions& options) {
   }
 
   Inference inference{.format = options.format,
-                      .remarks = DescribeFiles(census),
+                      .remarks = std::move(remarks),
                       .records = census.records,
                       .bad_records = census.AllBad().count};
   for (const auto& [name, value] : settings.read_options)

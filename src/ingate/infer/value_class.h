@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstdint>
 
+#include "ingate/infer/precision.h"
 #include "ingate/survey/readings.h"
 
 namespace ingate::infer {
@@ -31,9 +32,10 @@ struct ValueClass {
   Kind kind = Kind::kNull;
   /// For fractions, dates and timestamps in text.
   ReadingSet readings = 0;
-  /// For a number that a DECIMAL is wanted for.
+  /// What a DECIMAL needs at most to hold the number; both 0 if that is not known.
   uint8_t whole_digits = 0;
   uint8_t scale = 0;
+  Precision precision = Precision::kSafe;
   /// For kNullLike: its place in kNullLikeWords.
   uint8_t word = 0;
 
