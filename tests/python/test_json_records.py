@@ -331,3 +331,24 @@ def test_known_records_in_another_layout_are_a_duplicate():
     error = refusal(write("b.json", lay_out("minified array", records)))
 
     assert "--on-duplicate" in str(error)
+
+
+COMMENTS = pytest.mark.parametrize("comment", ["// export", "/* export */", "# export"])
+
+
+@COMMENTS
+@pytest.mark.parametrize("options", [{}, {"multiLine": True}])
+def test_a_comment_before_an_array_that_spans_lines_is_named(comment, options):
+    write("in.json", f'{comment}\n[\n {{\n  "id": 1\n }},\n {{"id": 2}}\n]\n')
+    message = str(refusal("in.json", "id INT", options=options))
+    assert "in.json:1: a comment stands before the array" in message
+    assert ("allowComments" in message) == comment.startswith("/")
+
+
+@COMMENTS
+@pytest.mark.parametrize(
+    "text", ['{"id":1}\n{"id":2}\n', '[{"id":1},{"id":2}]\n', '{\n"id":1\n}\n{\n"id":2\n}\n']
+)
+def test_a_comment_before_other_records_costs_only_itself(comment, text):
+    load_json(f"{comment}\n{text}", "id INT")
+    assert (clean(), rejects("record")) == ([(1,), (2,)], [(comment,)])

@@ -34,6 +34,23 @@ std::optional<Framing> GuessFraming(json::Lexer* lexer, const char* first, const
   return *first == '[' || more_lines ? spanning : Framing::kLines;
 }
 
+// Past the comments that the options do not allow, and those that start with "#".
+const char* SkipAnyComments(const char* at, const char* end) {
+  const json::Syntax syntax{.framing = Framing::kDocuments, .allow = {.comments = true}};
+  json::Lexer lexer(syntax);
+  lexer.set_end(end);
+  for (at = lexer.SkipSpace(at); *at == '#';) at = lexer.SkipSpace(json::FindLineEnd(at, end));
+  return at;
+}
+
+Status CommentBeforeArray(const std::string& path, int64_t line, std::string_view comment) {
+  return Refusal(
+      "MALFORMED_RECORD_IN_PARSING",
+      fmt::format("{}:{}: a comment stands before the array of records. {}", Printable(path), line,
+                  comment.starts_with('/') ? "Set the option allowComments=true, or remove it."
+                                           : "JSON has no such comments, so remove it."));
+}
+
 }  // namespace
 
 Result<JsonHead> ReadJsonHead(const std::string& path, Input* input, const ReadOptions& options) {
@@ -54,7 +71,8 @@ Result<JsonHead> ReadJsonHead(const std::string& path, Input* input, const ReadO
     lexer.set_end(end);
     const bool has_mark = std::string_view(text, read).starts_with(kByteOrderMark);
     head.start = {has_mark ? std::ssize(kByteOrderMark) : 0};
-    const char* const first = lexer.SkipSpace(text + head.start.offset);
+    const char* const start = lexer.SkipSpace(text + head.start.offset);
+    const char* const first = SkipAnyComments(start, end);
     const bool last_look = read < size || size == kLastLook;
 
     if (first == end && !last_look) continue;
@@ -67,6 +85,14 @@ Result<JsonHead> ReadJsonHead(const std::string& path, Input* input, const ReadO
       framing = GuessFraming(&lexer, first, end, last_look);
     }
     if (framing != Framing::kArray) continue;
+    if (first != start) {
+      // Elsewhere such a comment is a bad record of its own.
+      if (options.multi_line == true || lexer.SkipSpace(json::FindLineEnd(first, end)) < end) {
+        return CommentBeforeArray(path, 1 + json::CountLineEnds(text, start), {start, first});
+      }
+      framing = Framing::kLines;
+      continue;
+    }
     head.start = {first + 1 - text, 1 + json::CountLineEnds(text, first)};
     if (first + 1 == end && read < size) return FailureOf(json::CutShort(0), path, head.start.line);
   }
