@@ -98,6 +98,44 @@ def test_a_union_of_several_types_is_a_struct():
     assert clean() == [(value,) for value in members]
 
 
+def test_a_union_of_a_narrow_and_a_wide_number_is_the_wide_one():
+    schema = record(n=["int", "null", "long"], x=["double", "float"])
+    records = [(1, ("float", 1.5)), (2**40, ("double", 0.1)), (None, ("float", -2.0))]
+    write("in.avro", written(schema, [{"n": n, "x": x} for n, x in records]))
+    run_load("in.avro", "n BIGINT, x DOUBLE")
+    assert clean() == [(1, 1.5), (2**40, 0.1), (None, -2.0)]
+
+
+def test_a_default_that_json_cannot_spell_is_passed_over():
+    schema = record(NaN="double", low="double") | {"doc": 'a " and a \\'}
+    for field, default in zip(schema["fields"], ("nan", "-inf"), strict=True):
+        field["default"] = float(default)
+    run_load(write("in.avro", written(schema, [{"NaN": 1, "low": 2}])), "NaN DOUBLE, low DOUBLE")
+    assert clean() == [(1, 2)]
+
+
+def test_extreme_values_keep_their_meaning_as_text():
+    schema = record(
+        big=logical("bytes", "decimal", precision=77, scale=38),
+        least=logical("bytes", "decimal", precision=38, scale=0),
+        early=logical("long", "timestamp-micros"),
+        plain=logical("long", None),
+    )
+    data = long(32) + (2**255 - 1).to_bytes(32, "big") + long(16) + b"\x80" + bytes(15)
+    write("in.avro", container(schema, 1, data + long(-(2**63)) + long(7)))
+    run_load("in.avro", "big STRING, least STRING, early STRING, plain INT")
+    digits = str(2**255 - 1)
+    early = "-290308-12-21 19:59:05.224192Z"
+    assert clean() == [(f"{digits[:-38]}.{digits[-38:]}", str(-(2**127)), early, 7)]
+
+
+def test_a_map_with_two_values_for_a_key_is_rejected():
+    entries = [long(2) + b"\2a" + long(1) + b"\2a" + long(second) + long(0) for second in (1, 2)]
+    write("in.avro", container({"type": "map", "values": "int"}, 2, b"".join(entries)))
+    run_load("in.avro", "value MAP<STRING, INT>")
+    assert (clean(), rejects("line", "column")) == ([([("a", 1)],)], [(2, 'value["a"]')])
+
+
 @pytest.mark.parametrize("codec", ["null", "deflate", "snappy", "zstandard", "bzip2"])
 @pytest.mark.parametrize("block_bytes", [2000, 1 << 22])
 def test_codecs(codec, block_bytes):
@@ -128,6 +166,11 @@ DAMAGED = {
     "goes on after its records": container("int", 1, b"\0\0"),
     "no choice number 2": container(["null", "int"], 1, long(2)),
     "is cut short": container("int", 1, b"\0")[:-1],
+    "its header is cut short": container("int")[:30],
+    f"the block at byte {len(container('int'))} is cut short": container("int") + b"\n",
+    "in the block at byte 60, a boolean": container("boolean", 1, b"\2"),
+    "its schema is not valid: key 'type' not found": container({"name": "x"}),
+    "a decimal has 0 bytes": container(logical("bytes", "decimal", precision=4), 1, b"\0"),
     "no sync marker": container("int", 1, b"\0")[:-1] + b"!",
     "a block is damaged": container("int", 1, b"\xff\xff\xff\x7f\0\0\0\0", b"snappy"),
     "its checksum": container("int", 1, b"\1\0\0\0\0\0\0", b"snappy"),

@@ -43,6 +43,9 @@ Status AppendDecimal(std::string_view bytes, arrow::ArrayBuilder* builder) {
   while (bytes.size() > sizeof(Decimal) && bytes[0] == ((bytes[1] & 0x80) != 0 ? '\xFF' : '\0')) {
     bytes.remove_prefix(1);
   }
+  if (bytes.empty() || bytes.size() > sizeof(Decimal)) {
+    return Status::Invalid("a decimal has ", bytes.size(), " bytes, which its precision rules out");
+  }
   ARROW_ASSIGN_OR_RAISE(const Decimal value,
                         Decimal::FromBigEndian(reinterpret_cast<const uint8_t*>(bytes.data()),
                                                static_cast<int32_t>(bytes.size())));
@@ -143,7 +146,9 @@ Status AvroDecoder::Read(const AvroType& type, arrow::ArrayBuilder* builder) {
     }
     case Kind::kFloat: {
       ARROW_ASSIGN_OR_RAISE(const std::string_view bytes, ReadFixed(sizeof(float)));
-      return Append<arrow::FloatType>(builder, LoadUnaligned<float>(bytes.data()));
+      const auto value = LoadUnaligned<float>(bytes.data());
+      return type.type->id() == Type::FLOAT ? Append<arrow::FloatType>(builder, value)
+                                            : Append<arrow::DoubleType>(builder, double{value});
     }
     case Kind::kDouble: {
       ARROW_ASSIGN_OR_RAISE(const std::string_view bytes, ReadFixed(sizeof(double)));

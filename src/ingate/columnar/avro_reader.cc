@@ -22,6 +22,7 @@ namespace {
 
 using arrow::Compression;
 
+constexpr std::string_view kMagic = "Obj\1";
 constexpr int64_t kMarkerSize = 16;
 constexpr int64_t kLargestHeader = 16 << 20;
 constexpr int64_t kLargestBlock = 256 << 20;
@@ -39,6 +40,7 @@ struct Container {
 };
 
 struct Block {
+  int64_t offset = 0;
   int64_t rows = 0;
   int64_t data = 0;
   int64_t size = 0;
@@ -48,9 +50,7 @@ Status BlockTooLarge() { return Status::Invalid("a block is larger than 256 MiB"
 
 Result<std::map<std::string, std::string>> ReadHeaderIn(std::string_view head, Container* out) {
   AvroDecoder decoder(head);
-  if (decoder.ReadFixed(4).ValueOr("") != "Obj\1") {
-    return Status::Invalid("it does not start as an Avro container file does");
-  }
+  ARROW_RETURN_NOT_OK(decoder.ReadFixed(std::ssize(kMagic)));
   std::map<std::string, std::string> metadata;
   for (int64_t count = 1; count > 0;) {
     ARROW_ASSIGN_OR_RAISE(count, decoder.ReadCount());
@@ -72,9 +72,12 @@ Status ReadHeader(Container* out) {
   };
   for (int64_t size = 64 << 10;; size *= 16) {
     ARROW_ASSIGN_OR_RAISE(const auto head, out->file->ReadAt(0, size));
+    if (!std::string_view(*head).starts_with(kMagic)) {
+      return Status::Invalid("it does not start as an Avro container file does");
+    }
     auto metadata = ReadHeaderIn(std::string_view(*head), out);
     if (!metadata.ok() && size < std::min(out->size, kLargestHeader)) continue;
-    ARROW_RETURN_NOT_OK(metadata);
+    if (!metadata.ok()) return Status::Invalid("its header is cut short or damaged");
     const std::string& codec = metadata->try_emplace("avro.codec", "null").first->second;
     if (!kCodecs.contains(codec)) {
       return Status::Invalid("its codec ", Quoted(codec),
@@ -89,12 +92,12 @@ Result<Block> ReadBlockHead(const Container& container, int64_t offset) {
   constexpr int64_t kTwoLongs = 20;
   ARROW_ASSIGN_OR_RAISE(const auto head, container.file->ReadAt(offset, kTwoLongs));
   AvroDecoder decoder{std::string_view(*head)};
-  Block block;
-  ARROW_ASSIGN_OR_RAISE(block.rows, decoder.ReadLong());
-  ARROW_ASSIGN_OR_RAISE(block.size, decoder.ReadLong());
+  Block block{.offset = offset};
+  block.rows = decoder.ReadLong().ValueOr(-1);
+  block.size = decoder.ReadLong().ValueOr(-1);
   block.data = offset + head->size() - static_cast<int64_t>(decoder.remaining());
   if (block.rows < 0 || block.size < 0 || block.size > container.size - block.data - kMarkerSize) {
-    return Status::Invalid("the block at byte ", offset, " is cut short");
+    return Status::Invalid("the block at byte ", offset, " is cut short or damaged");
   }
   if (std::max(block.size, block.rows) > kLargestBlock) return BlockTooLarge();
   return block;
@@ -153,6 +156,15 @@ class SectionReader {
       : container_(std::move(container)), blocks_(std::move(blocks)) {}
 
   Result<std::shared_ptr<arrow::RecordBatch>> Next(int64_t batch_rows) {
+    auto batch = Decode(batch_rows);
+    const Status& status = batch.status();
+    if (batch.ok() || next_ == 0 || status.detail()) return batch;
+    return status.WithMessage("in the block at byte ", blocks_[next_ - 1].offset, ", ",
+                              status.message());
+  }
+
+ private:
+  Result<std::shared_ptr<arrow::RecordBatch>> Decode(int64_t batch_rows) {
     // Rows that compress well may be far larger than their section suggests.
     constexpr int64_t kBatchBytes = 4 << 20;
     ARROW_ASSIGN_OR_RAISE(const auto builder, arrow::MakeBuilder(container_->record->type));
@@ -174,7 +186,6 @@ class SectionReader {
     return batch->SelectColumns(container_->columns);
   }
 
- private:
   Status Load(const Block& block) {
     ARROW_ASSIGN_OR_RAISE(const auto buffer,
                           container_->file->ReadAt(block.data, block.size + kMarkerSize));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <utility>
 
 #include <arrow/type.h>
@@ -44,7 +45,8 @@ TypePointer LogicalType(const Json& json, const AvroType& stored) {
       {{Kind::kLong, "local-timestamp-micros"}, arrow::timestamp(TimeUnit::MICRO)},
       {{Kind::kLong, "local-timestamp-nanos"}, arrow::timestamp(TimeUnit::NANO)},
   };
-  const std::string name = json.value("logicalType", "");
+  const Json given = json.value("logicalType", Json());
+  const std::string name = given.is_string() ? given.get<std::string>() : "";
   if (const auto time = kTimes.find({stored.kind, name}); time != kTimes.end()) return time->second;
   if (name == "duration" && stored.fixed_size == 12) {
     return arrow::struct_({arrow::field("months", arrow::int64()),
@@ -52,13 +54,40 @@ TypePointer LogicalType(const Json& json, const AvroType& stored) {
                            arrow::field("milliseconds", arrow::int64())});
   }
   if (name != "decimal" || stored.type->id() != arrow::Type::BINARY) return stored.type;
-  const int precision = json.value("precision", 0);
+  // BigQuery declares 77 digits, and the 32 bytes hold all its values.
+  const int precision = std::min(json.value("precision", 0), arrow::Decimal256Type::kMaxPrecision);
   const int scale = json.value("scale", 0);
   if (scale < 0 || scale > precision) return stored.type;
   const bool is_narrow = precision <= arrow::Decimal128Type::kMaxPrecision;
   return arrow::DecimalType::Make(is_narrow ? arrow::Type::DECIMAL128 : arrow::Type::DECIMAL256,
                                   precision, scale)
       .ValueOr(stored.type);
+}
+
+// As in Spark, a union of int and long is a long, and one of float and double a double.
+TypePointer WiderNumber(const arrow::FieldVector& members) {
+  if (members.size() != 2) return nullptr;
+  const auto are = [&](const TypePointer& narrow, const TypePointer& wide) {
+    const auto& [a, b] = std::tie(members[0]->type(), members[1]->type());
+    return (a->Equals(narrow) && b->Equals(wide)) || (a->Equals(wide) && b->Equals(narrow));
+  };
+  if (are(arrow::int32(), arrow::int64())) return arrow::int64();
+  return are(arrow::float32(), arrow::float64()) ? arrow::float64() : nullptr;
+}
+
+// Python writes a default of NaN or Infinity as a bare word, which is not JSON. No default is read.
+std::string WithoutBareWords(std::string_view json) {
+  std::string text(json);
+  bool in_string = false;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '"') in_string = !in_string;
+    if (text[at] == '\\') ++at;
+    for (const std::string_view word : {"NaN", "Infinity"}) {
+      if (in_string || !json.substr(at).starts_with(word)) continue;
+      text.replace(at, word.size(), word.size(), '1');
+    }
+  }
+  return text;
 }
 
 Status TooLarge() {
@@ -121,6 +150,15 @@ class SchemaParser {
       type.type = type.children.back()->type;
       members.push_back(arrow::field("member" + std::to_string(members.size()), type.type));
     }
+    if (const TypePointer wider = WiderNumber(members)) {
+      // Its branches then fill one column.
+      for (Shared& branch : type.children) {
+        if (branch->kind != Kind::kNull)
+          branch = std::make_shared<AvroType>(AvroType{branch->kind, wider});
+      }
+      type.type = wider;
+      members.clear();
+    }
     type.has_members = members.size() > 1;
     if (type.has_members) type.type = arrow::struct_(members);
     return std::make_shared<AvroType>(std::move(type));
@@ -166,7 +204,14 @@ class SchemaParser {
 }  // namespace
 
 Result<Shared> ParseAvroSchema(std::string_view json) {
-  ARROW_ASSIGN_OR_RAISE(Shared type, SchemaParser().Parse(Json::parse(json), "", 0));
+  Shared type;
+  try {
+    ARROW_ASSIGN_OR_RAISE(type, SchemaParser().Parse(Json::parse(WithoutBareWords(json)), "", 0));
+  } catch (const Json::exception& error) {
+    // The message opens with the library's own name for it, in brackets.
+    const std::string_view what = error.what();
+    return Status::Invalid("its schema is not valid:", what.substr(what.find(']') + 1));
+  }
   if (type->kind == Kind::kRecord) return type;
   return std::make_shared<AvroType>(
       AvroType{.kind = Kind::kRecord,

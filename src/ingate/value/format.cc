@@ -38,7 +38,8 @@ std::string FormatFloat(T value) {
 }
 
 std::string FormatDecimal(Int128 unscaled, int scale) {
-  std::string text = fmt::format("{:0{}}", unscaled < 0 ? -unscaled : unscaled, scale + 1);
+  const UInt128 magnitude = WithSign<UInt128>(unscaled, unscaled < 0 ? 1 : 0);
+  std::string text = fmt::format("{:0{}}", magnitude, scale + 1);
   if (scale > 0) text.insert(text.end() - scale, '.');
   return unscaled < 0 ? '-' + text : text;
 }
@@ -50,7 +51,8 @@ std::string FormatDate(const cctz::civil_day& day) {
 
 std::string FormatTimestamp(int64_t micros) {
   const int64_t fraction = ((micros % kMicrosPerSecond) + kMicrosPerSecond) % kMicrosPerSecond;
-  const cctz::civil_second time = cctz::civil_second() + ((micros - fraction) / kMicrosPerSecond);
+  const int64_t seconds = (micros / kMicrosPerSecond) - (micros % kMicrosPerSecond < 0 ? 1 : 0);
+  const cctz::civil_second time = cctz::civil_second() + seconds;
   std::string text = fmt::format("{} {:02}:{:02}:{:02}", FormatDate(cctz::civil_day(time)),
                                  time.hour(), time.minute(), time.second());
   if (fraction == 0) return text;
