@@ -53,11 +53,12 @@ enum class Common : uint8_t {
   kLong,
   kRoundedLong,          ///< A DOUBLE would not keep it.
   kFractionOrThousands,  ///< Such as 1.250.
-  /// Each of these two is followed by one for each number of decimals.
-  kFraction,
-  kLongFraction = kFraction + kSafeDigits,
-  kNone = kLongFraction + kMaxWordDigits,
+  kFraction,             ///< The first of a run: one for each number of decimals.
 };
+
+/// A second such run, for fractions of over kSafeDigits.
+inline constexpr Common kLongFraction{static_cast<size_t>(Common::kFraction) + kSafeDigits};
+inline constexpr Common kUncommon{static_cast<size_t>(kLongFraction) + kMaxWordDigits};
 
 /// For one thread. Its answers depend on the value alone, never on the values before it.
 class Classifier {
@@ -70,20 +71,20 @@ class Classifier {
   /// Tries the fast path of `expected` alone. The text is padded and not empty.
   template <Origin kOrigin>
   [[gnu::always_inline]] Common Try(Common expected, std::string_view text) {
-    if (null_words_.Contains(text)) return Common::kNone;
+    if (null_words_.Contains(text)) return kUncommon;
     if (expected <= Common::kTimestamp) {
-      if (kOrigin == Origin::kJsonWord || has_pattern_) return Common::kNone;
+      if (kOrigin == Origin::kJsonWord || has_pattern_) return kUncommon;
       const bool fits = expected == Common::kText   ? IsPlainText(text)
                         : expected == Common::kDate ? IsDate(text)
                                                     : IsTimestamp(text);
-      return fits ? expected : Common::kNone;
+      return fits ? expected : kUncommon;
     }
-    if (kOrigin == Origin::kJsonString) return Common::kNone;
+    if (kOrigin == Origin::kJsonString) return kUncommon;
     if (expected != Common::kBoolean) {
       return kOrigin == Origin::kJsonWord ? TryJsonNumber(text) : TryNumber(text);
     }
     bool value = false;
-    return BooleanParser::ParseCommon(text, &value) ? expected : Common::kNone;
+    return BooleanParser::ParseCommon(text, &value) ? expected : kUncommon;
   }
 
  private:
@@ -92,18 +93,17 @@ class Classifier {
     constexpr uint64_t kLargestLong = INT64_MAX;
     const uint64_t minus = TakeMinus(&text);
     PlainDecimal number;
-    if (text.empty() || !ReadPlainDecimal(text, '.', &number)) return Common::kNone;
-    if (!IsDigit(text.front()) || HasLeadingZero(text)) return Common::kNone;
+    if (text.empty() || !ReadPlainDecimal(text, '.', &number)) return kUncommon;
+    if (!IsDigit(text.front()) || HasLeadingZero(text)) return kUncommon;
     if (number.decimals == 0) {
-      if (text.back() == '.' || number.digits > kLargestLong) return Common::kNone;
+      if (text.back() == '.' || number.digits > kLargestLong) return kUncommon;
       if (number.digits <= kLargestInt + minus) return Common::kInt;
       return checks_doubles_ && !IsExactDouble(number.digits) ? Common::kRoundedLong
                                                               : Common::kLong;
     }
-    if (wants_digits_) return Common::kNone;
+    if (wants_digits_) return kUncommon;
     if (checks_doubles_ && text.size() > kSafeDigits + 1) {
-      return IsWithinLastDigit(number) ? WithScale(Common::kLongFraction, number.decimals)
-                                       : Common::kNone;
+      return IsWithinLastDigit(number) ? WithScale(kLongFraction, number.decimals) : kUncommon;
     }
     const bool one_group = number.decimals == 3 && text.size() <= 7 && text[0] != '0';
     return one_group ? Common::kFractionOrThousands : WithScale(Common::kFraction, number.decimals);
@@ -120,7 +120,7 @@ class Classifier {
     const char* const point = json::SkipDigits(token.data() + (token[0] == '-' ? 1 : 0));
     if (point == token.end()) return token.size() <= kSurelyInt ? Common::kInt : TryNumber(token);
     const bool is_plain = *point == '.' && json::SkipDigits(point + 1) == token.end();
-    if (!is_plain || token.size() > kSurelyInRange || wants_digits_) return Common::kNone;
+    if (!is_plain || token.size() > kSurelyInRange || wants_digits_) return kUncommon;
     if (checks_doubles_ && token.size() > kSafeDigits + 1) return TryNumber(token);
     return WithScale(Common::kFraction, token.end() - point - 1);
   }

@@ -56,13 +56,13 @@ class ValueCounter {
  private:
   template <Origin kOrigin>
   [[gnu::noinline]] void AddUnexpected(Classifier* classifier, std::string_view text, Spot spot) {
-    Common found = Common::kNone;
+    Common found = kUncommon;
     for (const Common common :
          {Common::kInt, Common::kText, Common::kBoolean, Common::kDate, Common::kTimestamp}) {
       found = classifier->Try<kOrigin>(common, text);
-      if (found != Common::kNone) break;
+      if (found != kUncommon) break;
     }
-    if (found == Common::kNone) {
+    if (found == kUncommon) {
       Add(classifier->Classify(kOrigin, text), text, spot);
       return;
     }
@@ -73,8 +73,8 @@ class ValueCounter {
   }
 
   Common expected_ = Common::kText;
-  /// The last one, for Common::kNone, stays null.
-  std::array<Sighting*, static_cast<size_t>(Common::kNone) + 1> common_{};
+  /// The last one, for kUncommon, stays null.
+  std::array<Sighting*, static_cast<size_t>(kUncommon) + 1> common_{};
   ValueClass last_class_;
   Sighting* last_ = nullptr;
   std::map<ValueClass, Sighting> classes_;

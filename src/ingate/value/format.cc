@@ -38,7 +38,7 @@ std::string FormatFloat(T value) {
 }
 
 std::string FormatDecimal(Int128 unscaled, int scale) {
-  const UInt128 magnitude = WithSign<UInt128>(unscaled, unscaled < 0 ? 1 : 0);
+  const auto magnitude = WithSign<UInt128>(unscaled, unscaled < 0 ? 1 : 0);
   std::string text = fmt::format("{:0{}}", magnitude, scale + 1);
   if (scale > 0) text.insert(text.end() - scale, '.');
   return unscaled < 0 ? '-' + text : text;
