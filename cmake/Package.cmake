@@ -47,8 +47,11 @@ if(INGATE_PYTHON)
   execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
     OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   find_package(nanobind CONFIG REQUIRED)
-  nanobind_add_module(_native NB_SUPPRESS_WARNINGS python/ingate/_native.cc)
+  file(GLOB native_sources CONFIGURE_DEPENDS python/native/*.cc)
+  nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE ${native_sources})
   target_link_libraries(_native PRIVATE ingate ingate_flags ingate::arrow)
+  # Until frame/ defines all that it declares, so that the gate can be imported.
+  target_link_options(_native PRIVATE -fuse-ld=gold LINKER:--weak-unresolved-symbols)
   if(SKBUILD)
     set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/../pyarrow")
     install(TARGETS _native LIBRARY DESTINATION ingate)

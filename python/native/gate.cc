@@ -1,7 +1,5 @@
-// The bridge from Python to the library. Results cross as JSON.
-#include <atomic>
-#include <chrono>
-#include <future>
+// The gate and inference. Results cross as JSON.
+
 #include <optional>
 #include <string>
 #include <tuple>
@@ -12,37 +10,21 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include "bridge.h"
 #include "ingate/api/ingate.h"
 #include "ingate/base/text.h"
 
-namespace ingate {
+namespace ingate::python {
 namespace {
 
-namespace nb = nanobind;
-
-// Paths and settings cross as bytes, since a path need not be UTF-8.
-std::string FromBytes(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
-
-// The run has a thread of its own, so that this one can answer Ctrl-C.
 template <typename T, typename Options>
 Result<T> RunInterruptibly(Result<T> (*task)(const Options&), Options options) {
-  constexpr auto kPoll = std::chrono::milliseconds(25);
-  std::atomic<bool> stop = false;
-  options.stop = &stop;
-  auto run = std::async(std::launch::async, task, std::cref(options));
-  const auto finished = [&] {
-    const nb::gil_scoped_release release;
-    return run.wait_for(kPoll) == std::future_status::ready;
-  };
-  while (!finished()) {
-    if (!stop && PyErr_CheckSignals() != 0) stop = true;
-  }
-  if (stop) throw nb::python_error();
-  return run.get();
+  Action action;
+  options.stop = action.options().stop;
+  return action.Run([&] { return task(options); });
 }
 
 // The error's kind and message, then the result's JSON and summary.
@@ -87,18 +69,11 @@ std::tuple<std::optional<ErrorKind>, std::string, std::optional<Draft>> InferFro
 }
 
 }  // namespace
-}  // namespace ingate
 
-NB_MODULE(_native, module) {
-  using ingate::ErrorKind;
-  nanobind::enum_<ErrorKind>(module, "ErrorKind")
-      .value("COULD_NOT_RUN", ErrorKind::kCouldNotRun)
-      .value("USAGE", ErrorKind::kUsage)
-      .value("REFUSED", ErrorKind::kRefused)
-      .value("UNREADABLE", ErrorKind::kUnreadable)
-      .value("INTERRUPTED", ErrorKind::kInterrupted);
-  module.def("run_gate", ingate::RunGateFromPython);
-  module.def("infer", ingate::InferFromPython, nanobind::arg(), nanobind::arg(), nanobind::arg(),
-             nanobind::arg(), nanobind::arg().none());
-  module.def("version", ingate::Version);
+void BindGate(nb::module_& module) {
+  module.def("run_gate", RunGateFromPython);
+  module.def("infer", InferFromPython, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+             nb::arg().none());
 }
+
+}  // namespace ingate::python

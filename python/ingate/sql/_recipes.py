@@ -1,0 +1,74 @@
+"""The methods of DataFrame that are written in terms of its others."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ingate.errors import PySparkTypeError, PySparkValueError
+from ingate.sql._arguments import Missing
+from ingate.sql.column import Column, _call
+from ingate.sql.functions import col, lit
+from ingate.sql.types import BooleanType, DataType, NumericType, StringType, _quoted
+
+if TYPE_CHECKING:
+    from ingate.sql.dataframe import DataFrame
+
+_KINDS: dict[type, type[DataType]] = {
+    bool: BooleanType,
+    int: NumericType,
+    float: NumericType,
+    str: StringType,
+}
+_STATISTICS = {"count": "count", "mean": "avg", "stddev": "stddev", "min": "min", "max": "max"}
+
+
+def replace(df: DataFrame, old: Any, new: Any, subset: list[str] | None) -> DataFrame:
+    pairs = _replacements(old, new)
+    values = [key for key, _ in pairs] + [value for _, value in pairs if value is not None]
+    kinds = {_KINDS.get(type(value), DataType) for value in values}
+    if len(kinds) > 1 or DataType in kinds:
+        raise PySparkValueError(
+            "[MIXED_TYPE_REPLACEMENT] The values must be all numbers, all text or all booleans."
+        )
+    columns = {}
+    for field in (df if subset is None else df.select(subset)).schema:
+        if isinstance(field.dataType, tuple(kinds)):
+            column = df[_quoted(field.name)]
+            branches = [(column == key, lit(value).cast(field.dataType)) for key, value in pairs]
+            columns[field.name] = _call("when", *(part for b in branches for part in b), column)
+    # By the frame's own spelling of each name.
+    own = {df.select(df[_quoted(name)]).columns[0]: column for name, column in columns.items()}
+    return df.withColumns(own)
+
+
+def _replacements(old: Any, new: Any) -> list[tuple[Any, Any]]:
+    if isinstance(old, dict):
+        return list(old.items())
+    if isinstance(new, Missing):
+        raise PySparkTypeError("[ARGUMENT_REQUIRED] Give `value`, or a dict of old to new values.")
+    olds = old if isinstance(old, (list, tuple)) else [old]
+    news = new if isinstance(new, (list, tuple)) else [new] * len(olds)
+    if len(olds) != len(news):
+        raise PySparkValueError("[LENGTH_SHOULD_BE_THE_SAME] Give one new value for each old one.")
+    return list(zip(olds, news, strict=True))
+
+
+def describe(df: DataFrame) -> DataFrame:
+    numbered = df._numbered()
+    described = [
+        (name, field)
+        for name, field in zip(df.columns, numbered.schema, strict=True)
+        if isinstance(field.dataType, (NumericType, StringType))
+    ]
+    rows: list[Column] = []
+    for label, function in _STATISTICS.items():
+        cells = [lit(label).alias("summary")]
+        for _, field in described:
+            values = col(field.name)
+            if isinstance(field.dataType, StringType) and label in {"mean", "stddev"}:
+                values = values.try_cast("double")
+            cells.append(_call(function, values).cast("string").alias(field.name))
+        rows.append(_call("struct", *cells))
+    table = numbered.agg(_call("array", *rows).alias("rows"))
+    rotated = table.select(_call("explode", col("rows")).alias("row")).select("row.*")
+    return rotated.toDF("summary", *(name for name, _ in described))
