@@ -127,6 +127,9 @@ class Reader<std::optional<T>> {
   Reader<T> values_;
 };
 
+/// The refusal of a column with more text than Arrow's offsets reach.
+Status TooMuchText();
+
 /// A result that is not nested, being filled row by row. Values start as zero.
 class Output {
  public:
@@ -268,14 +271,18 @@ Result<ArrayPtr> MapRows(const Input& input, const Row& function) {
   return Loop::Run(input, function, typename Loop::Indexes());
 }
 
+template <typename Row>
+Compute ByRow(Row function) {
+  return [function](const Input& input) { return MapRows(input, function); };
+}
+
 /// Binds the call to MapRows. What `function` returns says whether it can fail and, unless
 /// `nullable` is given, whether it can give null.
 template <typename Row>
 Bound RowWise(Call& call, TypePtr type, Row function, std::optional<bool> nullable = {}) {
   using Loop = rows_internal::LoopOf<Row>;
   if (Loop::kGivesNull && !nullable) nullable = true;
-  return call.Returns(std::move(type),
-                      [function](const Input& input) { return MapRows(input, function); },
+  return call.Returns(std::move(type), ByRow(std::move(function)),
                       {.nullable = nullable, .can_fail = Loop::kCanFail});
 }
 

@@ -13,6 +13,7 @@
 #include <fmt/core.h>
 
 #include "ingate/base/text.h"
+#include "ingate/schema/interval.h"
 #include "ingate/schema/parsers.h"
 #include "ingate/schema/schema.h"
 #include "ingate/schema/type_names.h"
@@ -218,14 +219,14 @@ class DdlParser {
   }
 
   Result<TypePointer> ReadInterval(const DdlParser& start) {
-    if (TakeKeyword("DAY")) {
-      if (TakeKeyword("TO") && TakeKeyword("SECOND"))
-        return arrow::duration(arrow::TimeUnit::MICRO);
-    } else if (TakeKeyword("YEAR") && TakeKeyword("TO") && TakeKeyword("MONTH")) {
-      return arrow::month_interval();
+    const std::string_view first = TakeWord();
+    if (TakeKeyword("TO")) {
+      if (const auto fields = FindIntervalFields(first, TakeWord())) return Interval(*fields);
+    } else if (const auto field = FindIntervalField(first)) {
+      return Interval({*field, *field});
     }
     return start.Error("UNSUPPORTED_DATATYPE",
-                       "the intervals are INTERVAL DAY TO SECOND and INTERVAL YEAR TO MONTH.");
+                       "an interval names its units, as in INTERVAL DAY TO SECOND.");
   }
 
   Result<TypePointer> ReadStruct(int depth) {

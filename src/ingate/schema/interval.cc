@@ -65,6 +65,14 @@ std::optional<IntervalField> FindIntervalField(std::string_view name) {
   return std::nullopt;
 }
 
+std::optional<IntervalFields> FindIntervalFields(std::string_view first, std::string_view last) {
+  const std::optional<IntervalField> from = FindIntervalField(first);
+  const std::optional<IntervalField> to = FindIntervalField(last);
+  if (!from || !to || *from >= *to) return std::nullopt;
+  if (*from < IntervalField::kDay && *to >= IntervalField::kDay) return std::nullopt;
+  return IntervalFields{*from, *to};
+}
+
 int64_t UnitOf(IntervalField field) { return FactsOf(field).unit; }
 
 char SeparatorBefore(IntervalField field) { return FactsOf(field).separator; }

@@ -33,6 +33,9 @@ std::string NameOf(IntervalFields fields);
 /// By its name, in the singular or the plural and in any letter case.
 std::optional<IntervalField> FindIntervalField(std::string_view name);
 
+/// By the names on either side of TO.
+std::optional<IntervalFields> FindIntervalFields(std::string_view first, std::string_view last);
+
 /// In months or in microseconds.
 int64_t UnitOf(IntervalField field);
 

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "ingate/base/text.h"
+#include "ingate/schema/interval.h"
 #include "ingate/schema/parsers.h"
 #include "ingate/schema/type_names.h"
 
@@ -87,10 +88,11 @@ std::string ToDdl(const arrow::DataType& type) {
       return fmt::format("STRUCT<{}>", FieldsToDdl(type.fields(), ": "));
     case arrow::Type::NA:
       return "VOID";
-    case arrow::Type::INTERVAL_MONTHS:
-      return "INTERVAL YEAR TO MONTH";
     default:
-      if (type.Equals(*arrow::duration(arrow::TimeUnit::MICRO))) return "INTERVAL DAY TO SECOND";
+      if (type.id() == arrow::Type::INTERVAL_MONTHS ||
+          type.Equals(*arrow::duration(arrow::TimeUnit::MICRO))) {
+        return "INTERVAL " + NameOf(FieldsOf(type));
+      }
       for (const NamedType& named : NamedTypes()) {
         if (named.type->Equals(type)) return std::string(named.name);
       }

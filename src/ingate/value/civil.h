@@ -1,6 +1,7 @@
 // Counts of days and microseconds taken apart and put together, for every year that they can reach.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "ingate/value/calendar.h"
@@ -56,6 +57,16 @@ inline int64_t ToDays(const CivilDate& date) {
 inline int32_t DaysInMonth(int32_t year, int32_t month) {
   if (month != 2) return 30 + ((month + (month / 8)) % 2);
   return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) ? 29 : 28;
+}
+
+/// The same day so many months later, or that month's last day if it is shorter.
+inline int64_t AddMonths(int64_t days, int64_t months) {
+  CivilDate date = ToCivil(days);
+  months += date.month - 1;
+  date.year += static_cast<int32_t>(FloorDiv(months, 12));
+  date.month = static_cast<int32_t>(FloorMod(months, 12)) + 1;
+  date.day = std::min(date.day, DaysInMonth(date.year, date.month));
+  return ToDays(date);
 }
 
 /// From 1.

@@ -10,6 +10,7 @@
 #include <fast_float/fast_float.h>
 
 #include "ingate/base/text.h"
+#include "ingate/value/cast_text.h"
 
 namespace ingate {
 namespace {
@@ -141,13 +142,6 @@ Fit Unscale(const Numeral& numeral, int64_t precision, int64_t scale, UInt128* o
   return Fit::kFits;
 }
 
-// As Java's String.trim.
-std::string_view TrimControls(std::string_view text) {
-  while (!text.empty() && static_cast<uint8_t>(text.front()) <= ' ') text.remove_prefix(1);
-  while (!text.empty() && static_cast<uint8_t>(text.back()) <= ' ') text.remove_suffix(1);
-  return text;
-}
-
 // Returns false unless all of the text is a finite number with no plus sign or thousands mark.
 template <typename T>
 bool ReadFinite(std::string_view text, char decimal_mark, T* out) {
@@ -252,6 +246,27 @@ Fit DecimalParser::Parse(std::string_view text, Int128* out) const {
   const Fit fit = Unscale(*numeral, precision_, scale_, &magnitude);
   *out = static_cast<Int128>(numeral->negative ? -magnitude : magnitude);
   return fit;
+}
+
+Fit CastToDecimal(std::string_view text, int precision, int scale, Int128* out) {
+  std::optional<Numeral> numeral = ScanNumeral(TrimControls(text), {});
+  if (!numeral) return Fit::kSpelling;
+  // The digits past the scale are cut off, and the first of them decides the rounding.
+  const int64_t kept = std::ssize(numeral->whole) + numeral->exponent + scale;
+  const auto cut = [&](std::string_view* digits, int64_t count) {
+    const bool rounds_up = count >= 0 && count < std::ssize(*digits) && (*digits)[count] >= '5';
+    *digits = digits->substr(0, std::max<int64_t>(count, 0));
+    return rounds_up;
+  };
+  const int64_t whole_size = std::ssize(numeral->whole);
+  const bool up_in_whole = cut(&numeral->whole, kept);
+  const bool up_in_fraction = cut(&numeral->fraction, kept - whole_size);
+  numeral->exponent += whole_size - std::ssize(numeral->whole);
+  UInt128 magnitude = 0;
+  if (Unscale(*numeral, precision, scale, &magnitude) != Fit::kFits) return Fit::kRange;
+  magnitude += up_in_whole || up_in_fraction ? 1 : 0;
+  *out = static_cast<Int128>(numeral->negative ? -magnitude : magnitude);
+  return magnitude < kPowersOfTen<UInt128, 38>[precision] ? Fit::kFits : Fit::kRange;
 }
 
 template class IntegerParser<int8_t>;

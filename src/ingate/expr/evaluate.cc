@@ -1,0 +1,111 @@
+#include "ingate/expr/evaluate.h"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include <arrow/array/data.h>
+
+#include "ingate/expr/columns.h"
+
+namespace ingate::expr {
+namespace {
+
+class Eager : public Kernel {
+ public:
+  Eager(Compute compute, Traits traits) : Kernel(traits), compute_(std::move(compute)) {}
+
+  Result<Column> Run(const Bound& call, const Batch& batch, const Moment& moment) const override {
+    std::vector<Column> args(call.args.size());
+    for (size_t i = 0; i < args.size(); ++i) {
+      ARROW_ASSIGN_OR_RAISE(args[i], Evaluate(call.args[i], batch, moment));
+    }
+    const bool constant = !traits().random && std::ranges::all_of(args, &Column::constant);
+    ARROW_ASSIGN_OR_RAISE(ArrayPtr data,
+                          compute_({constant ? 1 : batch.rows, args, call.type, moment}));
+    return Column{std::move(data), constant};
+  }
+
+ private:
+  Compute compute_;
+};
+
+class Lazy : public Kernel {
+ public:
+  Lazy(LazyRun run, Traits traits) : Kernel(traits), run_(std::move(run)) {}
+
+  Result<Column> Run(const Bound& call, const Batch& batch, const Moment& moment) const override {
+    return run_(call, batch, moment);
+  }
+
+ private:
+  LazyRun run_;
+};
+
+bool IsEager(const Bound& bound) {
+  return (!bound.kernel || dynamic_cast<const Eager*>(bound.kernel.get()) != nullptr) &&
+         std::ranges::all_of(bound.args, IsEager);
+}
+
+}  // namespace
+
+std::shared_ptr<const Kernel> EagerKernel(Compute compute, Traits traits) {
+  return std::make_shared<Eager>(std::move(compute), traits);
+}
+
+std::shared_ptr<const Kernel> LazyKernel(LazyRun run, Traits traits) {
+  return std::make_shared<Lazy>(std::move(run), traits);
+}
+
+bool CanFail(const Bound& bound) {
+  return bound.kernel &&
+         (bound.kernel->traits().can_fail || std::ranges::any_of(bound.args, CanFail));
+}
+
+Bound ColumnAt(int index, TypePtr type, bool nullable) {
+  return {.type = std::move(type), .nullable = nullable, .column = index};
+}
+
+void MarkColumns(const Bound& bound, std::vector<bool>* read) {
+  if (bound.column) (*read)[*bound.column] = true;
+  for (const Bound& arg : bound.args) MarkColumns(arg, read);
+}
+
+Result<Column> Evaluate(const Bound& bound, const Batch& batch, const Moment& moment) {
+  Column result{bound.constant, true};
+  if (bound.column) {
+    result = batch.columns[*bound.column];
+  } else if (bound.kernel && batch.rows == 0) {
+    ARROW_ASSIGN_OR_RAISE(result.data, NullArray(bound.type, 0));
+    result.constant = false;
+  } else if (bound.kernel) {
+    ARROW_ASSIGN_OR_RAISE(result, bound.kernel->Run(bound, batch, moment));
+  }
+  result.data = Relabel(std::move(result.data), bound.type);
+  return result;
+}
+
+Result<Column> EvaluateWhere(const Bound& bound, const Batch& batch, const uint8_t* wanted,
+                             const Moment& moment) {
+  if (!bound.kernel) return Evaluate(bound, batch, moment);
+  const Mask rows(batch.rows, wanted);
+  const int64_t count = rows.Count();
+  if (count == 0) return Column{NullOf(bound.type).constant, true};
+
+  // Picking out rows and spreading the results costs more than most functions, so all rows are
+  // tried first. Not where that would try twice at each level of a nested condition.
+  const bool dense = count > batch.rows / 16;
+  if (count == batch.rows || (dense && !CanFail(bound))) return Evaluate(bound, batch, moment);
+  if (dense && IsEager(bound)) {
+    if (Result<Column> all = Evaluate(bound, batch, moment); all.ok()) return all;
+  }
+  std::vector<bool> read(batch.columns.size());
+  MarkColumns(bound, &read);
+  ARROW_ASSIGN_OR_RAISE(const Batch part, KeepRows(batch, rows, read));
+  ARROW_ASSIGN_OR_RAISE(Column result, Evaluate(bound, part, moment));
+  if (result.constant) return result;
+  ARROW_ASSIGN_OR_RAISE(ArrayPtr spread, Spread(result.data, rows));
+  return Column{Relabel(std::move(spread), bound.type)};
+}
+
+}  // namespace ingate::expr

@@ -1,0 +1,23 @@
+// What the core's own functions share about running a Bound.
+#pragma once
+
+#include <memory>
+
+#include "ingate/expr/function.h"
+
+namespace ingate::expr {
+
+/// Evaluates all arguments, and hands them to `compute`.
+std::shared_ptr<const Kernel> EagerKernel(Compute compute, Traits traits);
+
+/// Hands `run` the call with its arguments as they are.
+using LazyRun = std::function<Result<Column>(const Bound& call, const Batch&, const Moment&)>;
+std::shared_ptr<const Kernel> LazyKernel(LazyRun run, Traits traits);
+
+/// Whether some values would make any part of it fail.
+bool CanFail(const Bound& bound);
+
+/// Stands for a column of a batch that a kernel puts together for itself.
+Bound ColumnAt(int index, TypePtr type, bool nullable = true);
+
+}  // namespace ingate::expr
