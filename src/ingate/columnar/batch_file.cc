@@ -60,9 +60,9 @@ double BytesInMemory(const Section& section, const arrow::Schema& schema) {
 std::vector<int> Selection::ColumnsIn(const arrow::Schema& schema) const {
   std::vector<int> numbers;
   for (int column = 0; column < schema.num_fields(); ++column) {
-    if (!columns || std::ranges::count(*columns, schema.field(column)->name()) > 0) {
-      numbers.push_back(column);
-    }
+    const arrow::Field& field = *schema.field(column);
+    if (columns && std::ranges::count(*columns, field.name()) == 0) continue;
+    if (!wants || wants(field)) numbers.push_back(column);
   }
   return numbers;
 }

@@ -33,6 +33,8 @@ struct Selection {
   /// The top-level columns to read, by their exact names; unset for all. They come in the file's
   /// order, and one that the file lacks is left out.
   std::optional<std::vector<std::string>> columns;
+  /// If set, it is asked of each of those columns, in its stored type, whether to read it.
+  std::function<bool(const arrow::Field&)> wants;
   /// A Parquet row group for which this is false is not read.
   std::function<bool(const BoundsOf&)> may_match;
 

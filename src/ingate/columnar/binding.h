@@ -48,6 +48,10 @@ Result<Binding> Bind(const std::string& path, const arrow::Schema& found,
                      const arrow::Schema& contract, const ColumnNames& names,
                      std::span<const int32_t> in_path);
 
+/// Checks one batch against the contract. `text` receives the bad rows, and the block refers to it.
+Status FillBlock(const Binding& binding, const arrow::RecordBatch& batch, std::string* text,
+                 ParsedBlock* out);
+
 /// Checks each batch against the contract.
 std::shared_ptr<BlockSource> MakeBlockSource(BatchFile file, Binding binding);
 

@@ -258,7 +258,7 @@ class CheckedFile final : public BlockSource {
                  text = std::string()](ParsedBlock* out) mutable -> Result<bool> {
                   ARROW_ASSIGN_OR_RAISE(const auto batch, next());
                   if (!batch) return false;
-                  ARROW_RETURN_NOT_OK(BlockFiller(*binding, *batch, out).Fill(&text));
+                  ARROW_RETURN_NOT_OK(FillBlock(*binding, *batch, &text, out));
                   return true;
                 }};
   }
@@ -269,6 +269,11 @@ class CheckedFile final : public BlockSource {
 };
 
 }  // namespace
+
+Status FillBlock(const Binding& binding, const arrow::RecordBatch& batch, std::string* text,
+                 ParsedBlock* out) {
+  return BlockFiller(binding, batch, out).Fill(text);
+}
 
 std::shared_ptr<BlockSource> MakeBlockSource(BatchFile file, Binding binding) {
   return std::make_shared<CheckedFile>(std::move(file), std::move(binding));

@@ -105,13 +105,8 @@ Status CopyText(const LeafJob& job) {
   const int32_t* offsets = from.raw_value_offsets();
   const std::string_view all(reinterpret_cast<const char*>(from.raw_data()) + offsets[0],
                              from.total_values_length());
-  // Valid text holds valid values, unless one of them starts within a character.
-  const auto starts_well = [&](int32_t offset) {
-    const size_t at = offset - offsets[0];
-    return at == all.size() || (all[at] & 0xC0) != 0x80;
-  };
-  const bool fits = job.to->type()->id() == Type::BINARY ||
-                    (IsUtf8(all) && std::all_of(offsets, offsets + from.length(), starts_well));
+  const bool fits =
+      job.to->type()->id() == Type::BINARY || AreUtf8(all, {offsets, offsets + from.length()});
   if (!fits || !job.null_words.words().empty()) return SpellEach(job);
   // A null must hold no text.
   for (int64_t i = 0; from.null_count() > 0 && i < from.length(); ++i) {

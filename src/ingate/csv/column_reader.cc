@@ -5,7 +5,10 @@
 #include <utility>
 #include <variant>
 
+#include <arrow/type.h>
+
 #include "ingate/csv/field_text.h"
+#include "ingate/record/utf8.h"
 
 namespace ingate::csv {
 namespace {
@@ -98,7 +101,7 @@ void ColumnReader::ReadValues(Verbatim /*parser*/, const RowTile& tile, ParsedBl
   int32_t* text_end = column.AddTextEnds(end - tile.begin);
   Scratch<char>& text = column.text();
   char* base = text.data();
-  size_t capacity = text.capacity();
+  size_t capacity = tile.check_text ? 0 : text.capacity();
   size_t size = text.size();
   for (size_t row = tile.begin; row < end; ++row) {
     const std::string_view raw = fields[row];
@@ -115,9 +118,9 @@ void ColumnReader::ReadValues(Verbatim /*parser*/, const RowTile& tile, ParsedBl
       SetNull(row, block);
     } else {
       text.Resize(size);
-      ReadUnusualText(raw, row, block);
+      ReadUnusualText(raw, row, tile.check_text, block);
       base = text.data();
-      capacity = text.capacity();
+      capacity = tile.check_text ? 0 : text.capacity();
       size = text.size();
     }
     *text_end++ = static_cast<int32_t>(size);
@@ -125,11 +128,16 @@ void ColumnReader::ReadValues(Verbatim /*parser*/, const RowTile& tile, ParsedBl
   text.Resize(size);
 }
 
-void ColumnReader::ReadUnusualText(std::string_view raw, size_t row, ParsedBlock* block) {
-  if (const std::optional<std::string_view> text = Meaning(raw)) {
-    block->columns[binding_.column].text().Append(text->data(), text->size());
-  } else {
+void ColumnReader::ReadUnusualText(std::string_view raw, size_t row, bool check,
+                                   ParsedBlock* block) {
+  ColumnBuilder& column = block->columns[binding_.column];
+  const std::optional<std::string_view> text = Meaning(raw);
+  if (!text) {
     SetNull(row, block);
+  } else if (check && column.type()->id() == arrow::Type::STRING && !IsUtf8(*text)) {
+    column.MarkNull(row);
+  } else {
+    column.text().Append(text->data(), text->size());
   }
 }
 

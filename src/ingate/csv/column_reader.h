@@ -18,6 +18,8 @@ struct RowTile {
   const uint32_t* first_fields;
   size_t begin;
   size_t end;
+  /// Whether a STRING must be checked, and is null unless it is UTF-8.
+  bool check_text;
 };
 
 /// Converts one field of each row to its column's type.
@@ -35,7 +37,7 @@ class ColumnReader {
   void ReadUnusualValue(Parser& parser, std::string_view raw, size_t row, Parser::Value* value,
                         ParsedBlock* block);
   void ReadValues(Verbatim parser, const RowTile& tile, ParsedBlock* block);
-  void ReadUnusualText(std::string_view raw, size_t row, ParsedBlock* block);
+  void ReadUnusualText(std::string_view raw, size_t row, bool check, ParsedBlock* block);
 
   /// The field's text after emptyValue and the null words; none for null.
   std::optional<std::string_view> Meaning(std::string_view raw);

@@ -20,8 +20,11 @@ char* Unquote(const Dialect& dialect, std::string_view field, char* const out) {
   char* end = out;
   for (std::string_view rest = field.substr(1);;) {
     const size_t at = FindQuoteOrEscape(dialect, rest);
-    // BACK_TO_DELIMITER ended the field before any closing quote.
-    if (at == std::string_view::npos) return Copy(field, out);
+    if (at == std::string_view::npos) {
+      // Either BACK_TO_DELIMITER ended the field before any closing quote, or the line did.
+      const bool went_back = dialect.stray_quote == StrayQuote::kBackToDelimiter;
+      return went_back ? Copy(field, out) : Copy(rest, end);
+    }
     end = Copy(rest.substr(0, at), end);
     const char mark = rest[at];
     rest.remove_prefix(at + 1);
@@ -34,7 +37,10 @@ char* Unquote(const Dialect& dialect, std::string_view field, char* const out) {
     if (dialect.IsQuote(mark)) {
       if (std::ranges::all_of(rest, IsSpace)) return end;
       if (dialect.stray_quote == StrayQuote::kSkipValue) return nullptr;
-      if (dialect.stray_quote == StrayQuote::kStopAtDelimiter) return Copy(field, out);
+      if (dialect.stray_quote == StrayQuote::kStopAtDelimiter ||
+          dialect.stray_quote == StrayQuote::kRejectLine) {
+        return Copy(field, out);
+      }
       if (dialect.stray_quote == StrayQuote::kBackToDelimiter) {
         return Copy(rest, Copy({field.begin(), rest.begin() - 1}, out));
       }

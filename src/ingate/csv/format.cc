@@ -2,9 +2,14 @@
 
 #include <utility>
 
+#include <arrow/type.h>
+#include <arrow/type_traits.h>
+#include <fmt/core.h>
+
 #include "ingate/base/text.h"
 #include "ingate/csv/parser.h"
 #include "ingate/csv/record_scanner.h"
+#include "ingate/schema/schema.h"
 
 namespace ingate::csv {
 namespace {
@@ -92,6 +97,16 @@ class Format : public TextFormat {
 };
 
 }  // namespace
+
+Status CheckFlat(const arrow::Schema& schema) {
+  for (const auto& field : schema.fields()) {
+    if (!arrow::is_nested(field->type()->id())) continue;
+    return UsageError("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE",
+                      fmt::format("CSV cannot hold the column {} of type {}. Read it as STRING.",
+                                  Printable(field->name()), Printable(ToDdl(*field->type()), 80)));
+  }
+  return Status::OK();
+}
 
 std::unique_ptr<TextFormat> MakeFormat(Layout layout) {
   return std::make_unique<Format>(std::move(layout));

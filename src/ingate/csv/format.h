@@ -7,6 +7,9 @@
 
 namespace ingate::csv {
 
+/// Refuses a nested column.
+Status CheckFlat(const arrow::Schema& schema);
+
 std::unique_ptr<TextFormat> MakeFormat(Layout layout);
 
 }  // namespace ingate::csv

@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "ingate/base/text.h"
 #include "ingate/csv/dialect.h"
 #include "ingate/record/read_options.h"
 #include "ingate/record/value_parser.h"
@@ -26,6 +28,19 @@ struct RescuedField {
   std::string name;
 };
 
+/// The lines that hold no record.
+enum class Blank : uint8_t {
+  kEmptyFields,  ///< Those whose fields are all empty.
+  kSpaces,       ///< Those of nothing but spaces.
+  kEmptyLine,
+  kNone,  ///< None: an empty line is a row of nulls.
+};
+
+/// Under the rules that need no fields.
+inline bool IsBlank(Blank rule, std::string_view line) {
+  return rule != Blank::kNone && (rule == Blank::kSpaces ? Trim(line) : line).empty();
+}
+
 /// All that the parser needs to know of one file.
 struct Layout {
   Dialect dialect;
@@ -37,6 +52,13 @@ struct Layout {
   std::vector<RescuedField> rescued;
   /// The names in the header, so that it is known if it comes again. Empty without one.
   std::vector<std::string> header;
+  /// Whether the same header again is skipped, rather than read as a record.
+  bool skip_same_header = true;
+  Blank blank = Blank::kEmptyFields;
+  /// Whether a record with another number of fields, or with a stray quote, has a fault.
+  bool check_fields = true;
+  /// Whether a record with such a fault has a row of what can be read of it.
+  bool partial_rows = false;
   NullWords null_words;
   /// What "" stands for.
   std::optional<std::string> empty_value;

@@ -11,6 +11,8 @@ namespace {
 
 constexpr size_t kTileBytes = 16 << 10;
 constexpr size_t kFewestTileRows = 32;
+// Short records under a wide schema take far more room as rows than as text.
+constexpr size_t kMostPaddedFields = 2 << 20;
 
 }  // namespace
 
@@ -36,8 +38,11 @@ void Parser::Parse(const TextBlock& block, ParsedBlock* out) {
   out->consumed = static_cast<int64_t>(tokenizer_.consumed());
   out->lines = tokenizer_.lines();
   SortOutRecords(out);
-  if (!IsUtf8(block.text.substr(0, tokenizer_.consumed()))) FindInvalidBytes(out);
-  ReadColumns(out);
+  for (const auto& [row, record] : ragged_) {
+    first_fields_[row] = tokenizer_.Pad(*record, layout_.fields);
+  }
+  const bool invalid = !IsUtf8(block.text.substr(0, out->consumed)) && FindInvalidBytes(out);
+  ReadColumns(invalid && layout_.partial_rows, out);
   out->SortFaults();
 }
 
@@ -51,7 +56,8 @@ void Parser::SortOutRecords(ParsedBlock* out) {
   first_fields_.Resize(records.size());
   out->rows.Resize(records.size());
   out->records = std::ssize(records);
-  size_t rows = 0;
+  ragged_.clear();
+  uint32_t rows = 0;
   for (const Record& record : records) {
     bool usual = record.kind == RecordKind::kFields && record.fields == usual_fields &&
                  record.span.end - record.span.begin <= max_bytes;
@@ -62,7 +68,13 @@ void Parser::SortOutRecords(ParsedBlock* out) {
               first[0] != kByteOrderMark[0] &&
               (first.size() > 2 || first[0] != layout_.dialect.quote) && !header_.MayMatch(first);
     }
-    if (usual || TakeUnusualRecord(record, out)) [[likely]] {
+    if (!usual && ragged_.size() * layout_.fields > kMostPaddedFields) [[unlikely]] {
+      out->records -= &records.back() - &record + 1;
+      out->consumed = record.span.begin;
+      out->lines = record.span.line;
+      break;
+    }
+    if (usual || TakeUnusualRecord(record, rows, out)) [[likely]] {
       first_fields_[rows] = record.first_field;
       out->rows[rows++] = record.span;
     } else if (out->problem) {
@@ -73,7 +85,7 @@ void Parser::SortOutRecords(ParsedBlock* out) {
   out->rows.Resize(rows);
 }
 
-bool Parser::TakeUnusualRecord(const Record& record, ParsedBlock* out) {
+bool Parser::TakeUnusualRecord(const Record& record, uint32_t row, ParsedBlock* out) {
   const auto skip = [&](int64_t* lines) {
     *lines += tokenizer_.LinesOf(record);
     --out->records;
@@ -85,12 +97,15 @@ bool Parser::TakeUnusualRecord(const Record& record, ParsedBlock* out) {
     out->AddTooLarge(record.span, size, layout_.max_record_bytes);
     return false;
   }
-  if (record.kind != RecordKind::kFields) {
-    AddQuoteFault(record, out);
-    return false;
+  if (record.kind != RecordKind::kFields) return TakeQuoteFault(record, row, out);
+  if (layout_.blank == Blank::kEmptyFields ? AllEmpty(record, 0)
+                                           : IsBlank(layout_.blank, out->TextOf(record.span))) {
+    return skip(&out->skipped.blank);
   }
-  if (AllEmpty(record, 0)) return skip(&out->skipped.blank);
-  const HeaderMatcher::Match match = header_.Compare(tokenizer_, record);
+  HeaderMatcher::Match match = header_.Compare(tokenizer_, record);
+  if (!layout_.skip_same_header && match != HeaderMatcher::Match::kChanged) {
+    match = HeaderMatcher::Match::kNone;
+  }
   if (match == HeaderMatcher::Match::kExact && AllEmpty(record, header_.names())) {
     return skip(&out->skipped.header);
   }
@@ -106,25 +121,40 @@ bool Parser::TakeUnusualRecord(const Record& record, ParsedBlock* out) {
   }
   const size_t real_fields = layout_.fields - layout_.trailing_fields;
   if (record.fields == layout_.fields && AllEmpty(record, real_fields)) return true;
-  out->AddFault({.record = record.span,
-                 .cause = Cause::kFieldCount,
-                 .found = record.fields,
-                 .expected = static_cast<int64_t>(
-                     record.fields == layout_.fields ? real_fields : layout_.fields)});
-  return false;
+  const size_t expected = record.fields == layout_.fields ? real_fields : layout_.fields;
+  return TakePartly(record, row,
+                    {.cause = Cause::kFieldCount,
+                     .found = record.fields,
+                     .expected = static_cast<int64_t>(expected)},
+                    out);
 }
 
-void Parser::AddQuoteFault(const Record& record, ParsedBlock* out) const {
+bool Parser::TakePartly(const Record& record, uint32_t row, Fault fault, ParsedBlock* out) {
+  if (!layout_.check_fields || record.span.begin == record.span.end) {
+    ragged_.emplace_back(row, &record);
+    return true;
+  }
+  fault.record = record.span;
+  if (layout_.partial_rows) {
+    fault.row = row;
+    ragged_.emplace_back(row, &record);
+  }
+  out->AddFault(fault);
+  return layout_.partial_rows;
+}
+
+bool Parser::TakeQuoteFault(const Record& record, uint32_t row, ParsedBlock* out) {
   if (layout_.dialect.stray_quote == StrayQuote::kRaiseError) {
     out->problem = {record.span.line, "MALFORMED_CSV_RECORD",
                     "a quoted field does not close just before a separator or line end. Without "
                     "unescapedQuoteHandling=RAISE_ERROR only this line is rejected."};
-    return;
+    return false;
   }
-  out->AddFault({.record = record.span,
-                 .column = ColumnOf(record.fields),
-                 .cause = record.kind == RecordKind::kUnclosedQuote ? Cause::kUnclosedQuote
-                                                                    : Cause::kTextAfterQuote});
+  const Cause cause =
+      record.kind == RecordKind::kUnclosedQuote ? Cause::kUnclosedQuote : Cause::kTextAfterQuote;
+  return TakePartly(record, row,
+                    {.column = ColumnOf(record.fields), .cause = cause, .found = record.fields + 1},
+                    out);
 }
 
 bool Parser::AllEmpty(const Record& record, size_t first_field) {
@@ -137,13 +167,13 @@ bool Parser::AllEmpty(const Record& record, size_t first_field) {
   return true;
 }
 
-void Parser::ReadColumns(ParsedBlock* out) {
+void Parser::ReadColumns(bool check_text, ParsedBlock* out) {
   const size_t rows = out->rows.size();
   if (rows == 0) return;
   const size_t tile_rows = std::max(kFewestTileRows, kTileBytes * rows / tokenizer_.consumed());
   for (size_t begin = 0; begin < rows; begin += tile_rows) {
     const RowTile tile{tokenizer_.field_ends(), first_fields_.data(), begin,
-                       std::min(begin + tile_rows, rows)};
+                       std::min(begin + tile_rows, rows), check_text};
     for (ColumnReader& reader : readers_) reader.Read(tile, out);
     if (layout_.rescued.empty()) continue;
     for (size_t row = tile.begin; row < tile.end; ++row) Rescue(row, out);
@@ -168,15 +198,18 @@ void Parser::Rescue(size_t row, ParsedBlock* out) {
   }
 }
 
-void Parser::FindInvalidBytes(ParsedBlock* out) {
+bool Parser::FindInvalidBytes(ParsedBlock* out) {
   for (size_t i = 0, faults = out->faults.size(); i < faults; ++i) {
     const Fault fault = out->faults[i];
-    if (fault.cause != Cause::kTooLarge && !IsUtf8(out->TextOf(fault.record))) {
+    if (fault.row == Fault::kNoRow && fault.cause != Cause::kTooLarge &&
+        !IsUtf8(out->TextOf(fault.record))) {
       out->AddFault({.record = fault.record, .cause = Cause::kEncoding});
     }
   }
+  bool found = false;
   for (size_t row = 0; row < out->rows.size(); ++row) {
     if (IsUtf8(out->TextOf(out->rows[row]))) continue;
+    found = true;
     const Record record = RecordOfRow(row, *out);
     size_t field = 0;
     while (field + 1 < record.fields && IsUtf8(tokenizer_.RawField(record, field))) ++field;
@@ -184,6 +217,7 @@ void Parser::FindInvalidBytes(ParsedBlock* out) {
         row, ColumnOf(field), Cause::kEncoding,
         FieldText(layout_.dialect, tokenizer_.RawField(record, field), &buffer_).value_or(""));
   }
+  return found;
 }
 
 Record Parser::RecordOfRow(size_t row, const ParsedBlock& block) const {

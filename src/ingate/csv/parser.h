@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ingate/base/bytes.h"
@@ -29,12 +30,14 @@ class Parser : public BlockParser {
  private:
   void SortOutRecords(ParsedBlock* out);
   /// Returns whether the record is a row after all.
-  bool TakeUnusualRecord(const Record& record, ParsedBlock* out);
-  void AddQuoteFault(const Record& record, ParsedBlock* out) const;
+  bool TakeUnusualRecord(const Record& record, uint32_t row, ParsedBlock* out);
+  bool TakeQuoteFault(const Record& record, uint32_t row, ParsedBlock* out);
+  bool TakePartly(const Record& record, uint32_t row, Fault fault, ParsedBlock* out);
   bool AllEmpty(const Record& record, size_t first_field);
-  void ReadColumns(ParsedBlock* out);
+  void ReadColumns(bool check_text, ParsedBlock* out);
   void Rescue(size_t row, ParsedBlock* out);
-  void FindInvalidBytes(ParsedBlock* out);
+  /// Returns whether a row has some.
+  bool FindInvalidBytes(ParsedBlock* out);
   int32_t ColumnOf(size_t field) const;
 
   const Layout& layout_;
@@ -46,6 +49,8 @@ class Parser : public BlockParser {
   std::vector<std::string> rescue_keys_;
   /// For each row.
   Scratch<uint32_t> first_fields_;
+  /// The rows whose records are yet to be padded.
+  std::vector<std::pair<uint32_t, const Record*>> ragged_;
   std::string buffer_;
   std::string json_;
 };

@@ -15,6 +15,28 @@ void Tokenizer::Split(const TextBlock& block) {
   } while (consumed_ < text_.size() && TakeOneRecord(block.at_end));
 }
 
+uint32_t Tokenizer::Pad(const Record& record, size_t fields) {
+  const auto first = static_cast<uint32_t>(field_ends_.size());
+  if (record.kind == RecordKind::kFields) {
+    if (record.fields >= fields) return record.first_field;
+    field_ends_.Extend(fields);
+    field_ends_.Append(&field_ends_[record.first_field], record.fields);
+  } else {
+    Dialect lenient = dialect_;
+    if (lenient.stray_quote == StrayQuote::kRejectLine) {
+      lenient.stray_quote = StrayQuote::kStopAtDelimiter;
+    }
+    RecordScanner scanner(lenient);
+    scanner.StartRecord(record.span.begin);
+    scanner.Scan(text_.substr(0, record.span.end), 0, true, &field_ends_);
+    if (scanner.record().kind != RecordKind::kFields) field_ends_.Append(record.span.end);
+  }
+  for (uint32_t end = field_ends_.span().back(); field_ends_.size() < first + fields;) {
+    field_ends_.Append(end += dialect_.separator.size());
+  }
+  return first;
+}
+
 void Tokenizer::TakeRegularRecords() {
   const bool multi_line =
       dialect_.multi_line && std::cmp_greater_equal(consumed_, scanner_.unclosed_before());

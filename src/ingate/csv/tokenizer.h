@@ -50,6 +50,10 @@ class Tokenizer {
     return {text_.data() + begin, *end - begin};
   }
 
+  /// Where in field_ends() the record starts if it is to have at least this many fields. Those that
+  /// it lacks are empty, and one whose quote does not close takes the rest of the line.
+  uint32_t Pad(const Record& record, size_t fields);
+
  private:
   void TakeRegularRecords();
   bool TakeOneRecord(bool at_end);

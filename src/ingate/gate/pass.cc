@@ -18,12 +18,6 @@ struct LabelledRow {
   std::vector<double> numbers;
 };
 
-// Spark names these within MALFORMED_RECORD_IN_PARSING.
-std::string_view InnerCondition(Cause cause) {
-  if (cause == Cause::kFieldCount) return "[MALFORMED_CSV_RECORD] ";
-  return cause == Cause::kJsonKind ? "[CANNOT_PARSE_JSON_FIELD] " : "";
-}
-
 }  // namespace
 
 struct Pass::OpenFile {

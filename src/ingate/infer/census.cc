@@ -1,7 +1,6 @@
 #include "ingate/infer/census.h"
 
 #include <algorithm>
-#include <unordered_map>
 #include <utility>
 
 #include <arrow/type.h>
@@ -11,6 +10,7 @@
 #include "ingate/base/text.h"
 #include "ingate/infer/counting.h"
 #include "ingate/infer/value_counter.h"
+#include "ingate/record/column_match.h"
 #include "ingate/record/utf8.h"
 #include "ingate/scan/scan.h"
 #include "ingate/schema/schema.h"
@@ -20,19 +20,11 @@
 namespace ingate::infer {
 namespace {
 
-// As in Spark, a field without a name goes by its position, and a name that comes twice gains it.
 void NameFields(FileLayout* file) {
   const CsvHead& head = *file->csv;
   file->names = head.header;
   file->names.resize(head.fields - head.trailing_fields);
-  std::unordered_map<std::string, int> counts;
-  for (const std::string& name : file->names) ++counts[FoldCase(name)];
-  for (size_t field = 0; std::string& name : file->names) {
-    const bool repeated = !name.empty() && counts[FoldCase(name)] > 1;
-    file->repeats_name |= repeated;
-    if (name.empty() || repeated) name = fmt::format("{}{}", name.empty() ? "_c" : name, field);
-    ++field;
-  }
+  file->repeats_name = MakeNamesUnique(/*case_sensitive=*/false, &file->names);
 }
 
 struct CountedBlock : BlockOutput {
@@ -58,6 +50,7 @@ class Counter : public ScanClient {
     FileLayout& layout = census_->files[file];
     ARROW_RETURN_NOT_OK(layout.failure);
     TextSource source{.path = layout.path = files_[file].path};
+    if (plan_.open) return plan_.open(files_[file], &counting_, &layout);
     ARROW_ASSIGN_OR_RAISE(source.input, Input::Open(files_[file], settings_.read.encoding, stop_));
     Input* input = source.input.get();
     if (plan_.preview) ARROW_RETURN_NOT_OK(plan_.preview(input));
@@ -139,6 +132,10 @@ class Counter : public ScanClient {
   }
 
   Status Close(size_t file, Result<FileTotals> totals) override {
+    if (!totals.ok() && plan_.on_failure) {
+      ARROW_RETURN_NOT_OK(plan_.on_failure(files_[file], totals.status()));
+      totals = FileTotals();
+    }
     if (!totals.ok()) return SetAsideOrFail(file, totals.status());
     const FileLayout& layout = census_->files[file];
     census_->records += totals->records;
@@ -267,7 +264,7 @@ Status TakeCensus(const std::vector<SourceFile>& files, const InferOptions& opti
   } else {
     ARROW_ASSIGN_OR_RAISE(format, ParseSourceFormat(options.format));
   }
-  const StopToken stop(options.stop);
+  const StopToken stop = plan.stop.value_or(StopToken(options.stop));
   Counter counter(files, format, settings, plan, stop, census);
   ARROW_RETURN_NOT_OK(Scan(files.size(), arrow::Schema(arrow::FieldVector()),
                            {.threads = std::max(1, options.threads.value_or(AvailableCores())),

@@ -61,11 +61,19 @@ struct Census {
   std::string PlaceOf(const Sighting& sighting) const;
 };
 
+class Counting;
+
 struct CensusPlan {
   /// Without values there are no columns.
   bool values = true;
   /// Sees each file before it is read.
   std::function<Status(Input*)> preview;
+  /// Takes the place of guessing how a file is laid out. Its format counts with the `Counting`.
+  std::function<Result<TextSource>(const SourceFile&, Counting*, FileLayout*)> open;
+  /// Decides whether the census goes on after a file that cannot be read to its end.
+  std::function<Status(const SourceFile&, const Status&)> on_failure;
+  /// Takes the place of the options' flag.
+  std::optional<StopToken> stop;
 };
 
 Result<std::vector<SourceFile>> ListFiles(const InferOptions& options, const Settings& settings);

@@ -59,7 +59,8 @@ Classifier::Classifier(const Settings& settings, const Readings& readings)
       null_words_(settings.read.NullWordList()),
       fraction_(settings.read.number),
       date_(readings.SpellingOf(*arrow::date32(), 0).pattern),
-      timestamp_(readings.SpellingOf(TimestampType(), 0).pattern, TimeZone()) {
+      timestamp_(readings.SpellingOf(TimestampType(), 0).pattern,
+                 settings.zoneless ? std::nullopt : std::optional(TimeZone())) {
   const auto mark = [&](std::string_view word, uint8_t as) {
     if (word.empty()) return;
     if (word.size() > 1) unusual_pairs_[PairOf(word)] = true;

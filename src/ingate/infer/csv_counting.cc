@@ -26,7 +26,8 @@ class CsvCounter : public BlockParser {
     parser_.Parse(block, out);
     BlockCounts counts;
     Sighting usual;
-    for (const RowRange range : out->RowsWithoutFaults()) {
+    const std::vector<RowRange> all = {{0, static_cast<uint32_t>(out->rows.size())}};
+    for (const RowRange range : layout_.partial_rows ? all : out->RowsWithoutFaults()) {
       for (uint32_t row = range.begin; row < range.end; ++row) {
         const RecordSpan span = out->rows[row];
         Note({}, {span.begin, span.line}, &usual);

@@ -104,26 +104,6 @@ std::vector<std::string> AvoidLineage(const Census& census, const Settings& sett
   return remarks;
 }
 
-// What Spark's inference does about broken JSON.
-Status ApplyMode(const Census& census, const Settings& settings, infer::Typing* typing) {
-  const Sighting bad = census.AllBad();
-  if (bad.count == 0 || settings.read.mode == ReadMode::kDropMalformed) return Status::OK();
-  if (settings.read.mode == ReadMode::kFailFast) {
-    return Refusal(
-        "MALFORMED_RECORD_IN_PARSING",
-        fmt::format("{}:{}: {} is not a JSON object. Without mode=FAILFAST it has no vote.",
-                    Printable(census.files[bad.file].path), bad.line, Quoted(bad.example)));
-  }
-  auto& columns = typing->columns;
-  const std::string& name = settings.corrupt_column;
-  const auto place =
-      std::ranges::find_if(columns, [&](auto& c) { return c.field->name() >= name; });
-  if (place == columns.end() || place->field->name() != name) {
-    columns.insert(place, {arrow::field(name, arrow::utf8())});
-  }
-  return Status::OK();
-}
-
 }  // namespace
 
 Result<Inference> RunInference(const InferOptions& options) {

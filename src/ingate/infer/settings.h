@@ -25,6 +25,8 @@ struct Settings {
   bool prefers_decimal = false;
   bool drop_field_if_all_null = false;
   bool infer_timestamp = true;
+  /// Whether a time that names a zone counts as text.
+  bool zoneless = false;
   std::string corrupt_column = "_corrupt_record";
 
   /// Past this many, the keys of a nested object count as data.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <arrow/type.h>
+#include <fmt/core.h>
 
 #include "ingate/base/text.h"
 #include "ingate/infer/column_type.h"
@@ -222,6 +223,25 @@ class Typist {
 
 Typing ChooseTypes(const Settings& settings, Census* census) {
   return Typist(settings, census).Choose();
+}
+
+Status ApplyMode(const Census& census, const Settings& settings, Typing* typing) {
+  const Sighting bad = census.AllBad();
+  if (bad.count == 0 || settings.read.mode == ReadMode::kDropMalformed) return Status::OK();
+  if (settings.read.mode == ReadMode::kFailFast) {
+    return Refusal(
+        "MALFORMED_RECORD_IN_PARSING",
+        fmt::format("{}:{}: {} is not a JSON object. Without mode=FAILFAST it has no vote.",
+                    Printable(census.files[bad.file].path), bad.line, Quoted(bad.example)));
+  }
+  auto& columns = typing->columns;
+  const std::string& name = settings.corrupt_column;
+  const auto place =
+      std::ranges::find_if(columns, [&](auto& c) { return c.field->name() >= name; });
+  if (place == columns.end() || place->field->name() != name) {
+    columns.insert(place, {arrow::field(name, arrow::utf8())});
+  }
+  return Status::OK();
 }
 
 }  // namespace ingate::infer

@@ -25,4 +25,7 @@ struct Typing {
 /// Takes the census's columns.
 Typing ChooseTypes(const Settings& settings, Census* census);
 
+/// What Spark's inference does about broken JSON.
+Status ApplyMode(const Census& census, const Settings& settings, Typing* typing);
+
 }  // namespace ingate::infer

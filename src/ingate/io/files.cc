@@ -133,6 +133,13 @@ bool IsUrl(std::string_view path) {
   return colon != std::string_view::npos && colon > 0 && path.find('/') > colon;
 }
 
+std::string LocalPath(std::string_view path) {
+  for (const std::string_view scheme : {"file://", "file:"}) {
+    if (path.starts_with(scheme)) return std::string(path.substr(scheme.size()));
+  }
+  return std::string(path);
+}
+
 bool IsHidden(std::string_view name) {
   return name.starts_with('.') || name.ends_with("._COPYING_") ||
          (name.starts_with('_') && !IsPartitionFolder(name));

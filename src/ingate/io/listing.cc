@@ -71,8 +71,10 @@ Status SetBasePath(const std::string& base_path, std::vector<SourceFile>* files)
 
 class Lister {
  public:
-  Lister(std::optional<bool> recursive, std::vector<std::string> name_patterns)
-      : recursive_(recursive), name_patterns_(std::move(name_patterns)) {}
+  Lister(const ListOptions& options, std::vector<std::string> name_patterns)
+      : recursive_(options.recursive),
+        with_matched_folders_(options.with_matched_folders),
+        name_patterns_(std::move(name_patterns)) {}
 
   Status AddSource(const std::string& source) {
     visited_.clear();
@@ -98,8 +100,9 @@ class Lister {
     const std::string fixed = ParentOf(source.substr(0, source.find_first_of("*?[{")));
     for (const std::string& match : matches) {
       const std::string folder = IsFolder(match) ? match : ParentOf(match);
-      ARROW_RETURN_NOT_OK(AddPath(match, FoldersBelow(fixed, folder).value_or(""),
-                                  any_depth ? recursive_.value_or(true) : recursive_));
+      ARROW_RETURN_NOT_OK(
+          AddPath(match, with_matched_folders_ ? FoldersBelow(fixed, folder).value_or("") : "",
+                  any_depth ? recursive_.value_or(true) : recursive_));
     }
     return Status::OK();
   }
@@ -154,7 +157,8 @@ class Lister {
     files_.push_back({.path = std::move(path),
                       .size = facts.st_size,
                       .stamp = StampOf(facts),
-                      .folders = folders});
+                      .folders = folders,
+                      .modified = SinceEpoch(facts.st_mtim) / std::chrono::microseconds(1)});
     return Status::OK();
   }
 
@@ -189,6 +193,7 @@ class Lister {
   }
 
   std::optional<bool> recursive_;
+  bool with_matched_folders_;
   std::vector<std::string> name_patterns_;
   std::vector<SourceFile> files_;
   /// The folders read for the present source; ends loops of links.
@@ -205,7 +210,7 @@ Result<std::vector<SourceFile>> ListSources(std::span<const std::string> sources
   if (!options.name_filter.empty()) {
     ARROW_ASSIGN_OR_RAISE(name_patterns, ExpandBraces(options.name_filter));
   }
-  Lister lister(options.recursive, std::move(name_patterns));
+  Lister lister(options, std::move(name_patterns));
   for (const std::string& source : sources) ARROW_RETURN_NOT_OK(lister.AddSource(source));
   std::vector<SourceFile> files = lister.TakeFiles();
   if (!options.base_path.empty()) ARROW_RETURN_NOT_OK(SetBasePath(options.base_path, &files));

@@ -29,6 +29,8 @@ struct SourceFile {
   /// The folders on the way to it from its source folder, the fixed start of its glob, or the base
   /// path. Their key=value names are its Hive partition.
   std::string folders;
+  /// Microseconds since 1970.
+  int64_t modified = 0;
 };
 
 struct ListOptions {
@@ -39,6 +41,8 @@ struct ListOptions {
   std::string name_filter;
   /// Spark's basePath.
   std::string base_path;
+  /// Whether SourceFile::folders has those that a glob matched. In Spark it does not.
+  bool with_matched_folders = true;
 };
 
 /// Expands files, folders, globs and "-", in the order given and by name within each. A file that

@@ -172,7 +172,8 @@ void Converter::ConvertNode(Verbatim /*parser*/, int32_t node) {
     ConvertContainer(node);
   } else if (out_->columns[node].type()->id() == arrow::Type::BINARY) {
     ConvertBinary(node);
-  } else {
+  } else if (layout_.unwanted.empty() || !layout_.unwanted[node] ||
+             !layout_.nodes[node].field->nullable()) {
     ConvertText(node);
   }
 }

@@ -28,14 +28,20 @@ void Framer::Split(const TextBlock& block, RecordReader* reader, ParsedBlock* ou
   lexer_.set_end(end_);
   if (syntax_.framing == Framing::kLines) {
     SplitLines();
+  } else if (syntax_.framing == Framing::kWhole) {
+    SplitWhole();
   } else {
     SplitElements();
   }
 }
 
+inline RecordSpan Framer::SpanOf(const char* begin, const char* end) const {
+  return {static_cast<uint32_t>(begin - text_), static_cast<uint32_t>(end - text_),
+          static_cast<uint32_t>(out_->lines)};
+}
+
 bool Framer::Take(const char* begin, const char* end, const char* at, const char* stop) {
-  const RecordSpan record{static_cast<uint32_t>(begin - text_), static_cast<uint32_t>(end - text_),
-                          static_cast<uint32_t>(out_->lines)};
+  const RecordSpan record = SpanOf(begin, end);
   ++out_->records;
   const bool too_large = end - begin > syntax_.max_record_bytes;
   const bool well_encoded = valid_utf8_ || too_large || IsUtf8({begin, end});
@@ -55,7 +61,7 @@ bool Framer::Take(const char* begin, const char* end, const char* at, const char
 
 void Framer::RejectSyntax(RecordSpan record, const char* at) {
   const char* const end = text_ + record.end;
-  if (*at != '{') {
+  if (*at != '{' && (*at != '[' || !syntax_.array_is_one_record)) {
     const char* stop = lexer_.SkipValue(at, 0);
     if (stop == nullptr && lexer_.error().at == at) stop = end;
     if (stop != nullptr) lexer_.Fail(at, "expected an object");
@@ -120,14 +126,47 @@ bool Framer::TakeLine(const char* begin, const char* at, const char* stop, Line 
     return true;
   }
   const bool is_array = *at == '[' && fits;
-  if (is_array) stop = lexer_.SkipValue(at, 0);
+  const bool as_one = syntax_.array_is_one_record;
+  if (is_array) stop = as_one ? SkipArrayOfObjects(at) : lexer_.SkipValue(at, 0);
   if (stop > line.end) {
     stop = lexer_.Fail(line.end, "");
   } else if (stop != nullptr && lexer_.SkipSpace(stop) < line.end) {
-    stop = lexer_.Fail(lexer_.SkipSpace(stop), "expected the line to end");
+    stop = lexer_.Fail(lexer_.SkipSpace(stop), syntax_.framing == Framing::kWhole
+                                                   ? "expected the file to end"
+                                                   : "expected the line to end");
   }
-  if (is_array && stop != nullptr) return TakeArrayLine(at);
-  return Take(begin, line.end, at, stop);
+  if (!is_array || stop == nullptr) return Take(begin, line.end, at, stop);
+  return as_one ? TakeArrayRecord(begin, at, line.end) : TakeArrayLine(at);
+}
+
+void Framer::SplitWhole() {
+  const char* at = lexer_.SkipSpace(text_);
+  TakeLine(text_, at, *at == '{' ? reader_->Read(at) : nullptr, {end_, end_});
+  out_->consumed = end_ - text_;
+}
+
+const char* Framer::SkipArrayOfObjects(const char* at) {
+  ++at;
+  for (bool first = true, done = false; at != nullptr; first = false) {
+    at = lexer_.NextElement(at, first, &done);
+    if (at == nullptr || done) break;
+    at = *at == '{' ? lexer_.SkipValue(at, 1) : lexer_.Fail(at, "expected an object");
+  }
+  return at;
+}
+
+// The array is well formed, and holds only objects.
+bool Framer::TakeArrayRecord(const char* begin, const char* at, const char* end) {
+  if (!valid_utf8_ && !IsUtf8({begin, end})) return Take(begin, end, at, nullptr);
+  bool more = true;
+  bool done = false;
+  for (at = lexer_.NextElement(at + 1, true, &done); !done;) {
+    const char* stop = reader_->Read(at);
+    ++out_->records;
+    more &= reader_->Keep(SpanOf(begin, end));
+    at = lexer_.NextElement(stop, false, &done);
+  }
+  return more;
 }
 
 // The array is well formed.

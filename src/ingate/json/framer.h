@@ -50,10 +50,14 @@ class Framer {
   std::optional<Line> LineFrom(const char* at) const;
   bool TakeLine(const char* begin, const char* at, const char* stop, Line line);
   bool TakeArrayLine(const char* at);
+  const char* SkipArrayOfObjects(const char* at);
+  bool TakeArrayRecord(const char* begin, const char* at, const char* end);
+  void SplitWhole();
   void SplitElements();
   const char* SkipGap(const char* at);
   const char* LeaveArray(const char* at);
   void Advance(const char* to);
+  RecordSpan SpanOf(const char* begin, const char* end) const;
 
   /// `at` is the record's first token. `stop` is where the reader ended, or null.
   bool Take(const char* begin, const char* end, const char* at, const char* stop);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include <arrow/type_fwd.h>
@@ -26,7 +27,16 @@ struct Layout {
   bool require_known_key = true;
   /// Whether a STRING is left empty unless its value is in quotes. Only those vote on spellings.
   bool strings_only = false;
+  /// Whether the keys of nested objects match only as they are written.
+  bool exact_keys = false;
+  /// Whether the values of unknown keys are kept.
+  bool rescue = true;
+  /// For each node, if any: whether nobody wants its values, so that they need only be checked.
+  std::vector<bool> unwanted;
 };
+
+/// Refuses a map whose keys are not text.
+Status CheckMapKeys(std::span<const SchemaNode> nodes);
 
 std::unique_ptr<TextFormat> MakeFormat(Layout layout);
 

@@ -2,6 +2,10 @@
 // converts the values a column at a time, with the same parsers as CSV.
 #include <utility>
 
+#include <arrow/type.h>
+#include <fmt/core.h>
+
+#include "ingate/base/text.h"
 #include "ingate/json/converter.h"
 #include "ingate/json/framer.h"
 #include "ingate/json/layout.h"
@@ -45,6 +49,18 @@ class Format : public FramedFormat {
 };
 
 }  // namespace
+
+Status CheckMapKeys(std::span<const SchemaNode> nodes) {
+  for (const SchemaNode& node : nodes) {
+    if (node.field->type()->id() == arrow::Type::MAP &&
+        nodes[node.first_child].field->type()->id() != arrow::Type::STRING) {
+      return UsageError("INVALID_JSON_SCHEMA_MAP_TYPE",
+                        fmt::format("JSON's keys are text, so {} needs to be MAP<STRING, ...>.",
+                                    Printable(node.path)));
+    }
+  }
+  return Status::OK();
+}
 
 std::unique_ptr<TextFormat> MakeFormat(Layout layout) {
   return std::make_unique<Format>(std::move(layout));

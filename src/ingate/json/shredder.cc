@@ -22,12 +22,13 @@ Shredder::Shredder(const Layout& layout, Lexer* lexer, TokenTable* tokens)
       lexer_(*lexer),
       tokens_(*tokens),
       map_keys_(tokens->levels.size()),
-      most_rows_(kMostSlots / tokens->levels[0].width) {
+      most_rows_(kMostSlots / std::max<size_t>(tokens->levels[0].width, 1)) {
   key_tables_.push_back(std::make_unique<KeyTable>(layout.names, 0));
   for (const SchemaNode& node : layout.nodes) {
     auto& keys = key_tables_.emplace_back();
     if (node.field->type()->id() != arrow::Type::STRUCT) continue;
-    keys = std::make_unique<KeyTable>(ColumnNames(node.field->type()->fields()), node.first_child);
+    keys = std::make_unique<KeyTable>(ColumnNames(node.field->type()->fields(), layout.exact_keys),
+                                      node.first_child);
   }
 }
 
@@ -63,12 +64,12 @@ bool Shredder::Keep(RecordSpan record) {
   }
   out_->rows.Append(record);
   if (rescued_.empty()) [[likely]] {
-    out_->rescued.AddNull();
-    return records.rows < most_rows_;
+    if (layout_.rescue) out_->rescued.AddNull();
+  } else {
+    rescued_ += '}';
+    if (std::exchange(may_repeat_, false)) rescued_keys_.NumberRepeats(&rescued_);
+    out_->rescued.AddText(rescued_);
   }
-  rescued_ += '}';
-  if (std::exchange(may_repeat_, false)) rescued_keys_.NumberRepeats(&rescued_);
-  out_->rescued.AddText(rescued_);
   for (const auto [parent, key] : unknown_keys_) {
     if (std::exchange(key->reported_in, block_number_) == block_number_) continue;
     out_->unknown_keys.push_back(parent == kRecord ? key->name
@@ -236,6 +237,7 @@ const char* Shredder::Rescue(int32_t parent, Key* key, const char* at, int depth
   if (key->reported_in != block_number_ && key_tables_[parent + 1]->IsLasting(key)) {
     unknown_keys_.push_back({parent, key});
   }
+  if (!layout_.rescue) return lexer_.SkipValue(lexer_.SkipSpace(at), depth);
   rescued_ += rescued_.empty() ? '{' : ',';
   const size_t begin = rescued_.size();
   AppendJsonString(

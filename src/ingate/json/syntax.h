@@ -15,6 +15,8 @@ enum class Framing : uint8_t {
   kArray,
   /// Objects one after another, each on as many lines as it likes.
   kDocuments,
+  /// One value in all, which the parser is given in one block.
+  kWhole,
 };
 
 struct Syntax {
@@ -23,6 +25,8 @@ struct Syntax {
   std::string line_separator;
   JsonLeniency allow;
   int64_t max_record_bytes = ReadOptions::kDefaultMaxRecordBytes;
+  /// As in Spark: the elements of a line's array, or of the whole text's, are rows of one record.
+  bool array_is_one_record = false;
 
   /// Whether LF and CR end a record rather than count as spaces.
   bool line_ends_record() const { return framing == Framing::kLines && line_separator.empty(); }

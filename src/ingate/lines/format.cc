@@ -42,7 +42,8 @@ class Parser : public BlockParser {
     const bool all_valid = layout_.line_separator.empty() && IsUtf8(text);
     size_t at = 0;
     while (at < text.size()) {
-      const std::optional<LineEnd> found = FindLineEnd(layout_.line_separator, text, at);
+      const std::optional<LineEnd> found =
+          layout_.whole ? std::nullopt : FindLineEnd(layout_.line_separator, text, at);
       if (!found && !block.at_end) break;
       const LineEnd end = found.value_or(LineEnd{text.size(), text.size()});
       const RecordSpan record{static_cast<uint32_t>(at), static_cast<uint32_t>(end.begin),

@@ -14,6 +14,8 @@ struct Layout {
   /// Empty for LF, CRLF and CR alike.
   std::string line_separator;
   int64_t max_record_bytes = 0;
+  /// Whether all the text is one record.
+  bool whole = false;
 };
 
 std::unique_ptr<TextFormat> MakeFormat(Layout layout);

@@ -77,20 +77,25 @@ Status ColumnBuilder::CopyValidity(std::span<const RowRange> rows, arrow::ArrayD
   int64_t null_count = 0;
   size_t next = 0;
   uint32_t kept = 0;
+  if (!nulls_.empty() || std::ranges::count(rows, kNullRow.begin, &RowRange::begin) > 0) {
+    const size_t size = arrow::bit_util::BytesForBits(out->length);
+    ARROW_ASSIGN_OR_RAISE(bits, AddBuffer<uint8_t>(size, out));
+    std::memset(bits, 0xFF, size);
+  }
   for (const auto [begin, end] : rows) {
+    if (begin == kNullRow.begin) {
+      arrow::bit_util::ClearBit(bits, kept++);
+      ++null_count;
+      continue;
+    }
     for (; next < nulls_.size() && nulls_[next] < end; ++next) {
       if (nulls_[next] < begin) continue;
-      if (bits == nullptr) {
-        const size_t size = arrow::bit_util::BytesForBits(out->length);
-        ARROW_ASSIGN_OR_RAISE(bits, AddBuffer<uint8_t>(size, out));
-        std::memset(bits, 0xFF, size);
-      }
       arrow::bit_util::ClearBit(bits, kept + nulls_[next] - begin);
       ++null_count;
     }
     kept += end - begin;
   }
-  out->buffers.resize(1);
+  if (null_count == 0) out->buffers = {nullptr};
   out->null_count = null_count;
   return Status::OK();
 }
@@ -101,6 +106,10 @@ Status ColumnBuilder::CopyBooleans(std::span<const RowRange> rows, arrow::ArrayD
   std::memset(bits, 0, size);
   size_t at = 0;
   for (const auto [begin, end] : rows) {
+    if (begin == kNullRow.begin) {
+      ++at;
+      continue;
+    }
     for (size_t row = begin; row < end; row += 8) {
       const size_t count = std::min<size_t>(8, end - row);
       const uint64_t values = LoadUnaligned<uint64_t>(&bytes_[row]) << (64 - (8 * count));
@@ -116,7 +125,8 @@ Status ColumnBuilder::CopyBooleans(std::span<const RowRange> rows, arrow::ArrayD
 Status ColumnBuilder::CopyValues(std::span<const RowRange> rows, arrow::ArrayData* out) const {
   ARROW_ASSIGN_OR_RAISE(char* to, AddBuffer<char>(out->length * width_, out));
   for (const auto [begin, end] : rows) {
-    to = std::copy_n(&bytes_[begin * width_], (end - begin) * width_, to);
+    to = begin == kNullRow.begin ? std::fill_n(to, width_, 0)
+                                 : std::copy_n(&bytes_[begin * width_], (end - begin) * width_, to);
   }
   return Status::OK();
 }
@@ -125,6 +135,11 @@ Status ColumnBuilder::CopyOffsets(std::span<const RowRange> rows, arrow::ArrayDa
   ARROW_ASSIGN_OR_RAISE(int32_t* offsets, AddBuffer<int32_t>(out->length + 1, out));
   *offsets = 0;
   for (const auto [begin, end] : rows) {
+    if (begin == kNullRow.begin) {
+      offsets[1] = offsets[0];
+      ++offsets;
+      continue;
+    }
     const int32_t shift = offsets_[begin] - *offsets;
     std::transform(&offsets_[begin + 1], &offsets_[end + 1], offsets + 1,
                    [shift](int32_t offset) { return offset - shift; });
@@ -136,8 +151,10 @@ Status ColumnBuilder::CopyOffsets(std::span<const RowRange> rows, arrow::ArrayDa
 Status ColumnBuilder::CopyText(std::span<const RowRange> rows, arrow::ArrayData* out) const {
   ARROW_RETURN_NOT_OK(CopyOffsets(rows, out));
   ARROW_ASSIGN_OR_RAISE(char* to, AddBuffer<char>(out->GetValues<int32_t>(1)[out->length], out));
-  for (const auto [begin, end] : rows)
+  for (const auto [begin, end] : rows) {
+    if (begin == kNullRow.begin) continue;
     to = std::copy(&bytes_[offsets_[begin]], &bytes_[offsets_[end]], to);
+  }
   return Status::OK();
 }
 
@@ -146,6 +163,7 @@ Status ColumnBuilder::CopyNested(std::span<const RowRange> rows, arrow::ArrayDat
   if (type_->id() != arrow::Type::STRUCT) {
     ARROW_RETURN_NOT_OK(CopyOffsets(rows, out));
     for (const auto [begin, end] : rows) {
+      if (begin == kNullRow.begin) continue;
       elements.push_back(
           {static_cast<uint32_t>(offsets_[begin]), static_cast<uint32_t>(offsets_[end])});
     }

@@ -18,6 +18,9 @@ struct RowRange {
   uint32_t end;
 };
 
+/// Among the rows to copy out, one of nulls that no builder holds.
+inline constexpr RowRange kNullRow{UINT32_MAX - 1, UINT32_MAX};
+
 /// One column of one block. Its memory is reused from block to block, so it stays in the core's
 /// cache; only the rows that are kept are copied out.
 class ColumnBuilder {
@@ -77,7 +80,7 @@ class ColumnBuilder {
 
   void AddNull();
 
-  /// Copies out these rows, which are in ascending order.
+  /// Copies out these rows, which are in ascending order but for kNullRow.
   Result<std::shared_ptr<arrow::ArrayData>> Finish(std::span<const RowRange> rows) const;
 
   /// Copies out every row.

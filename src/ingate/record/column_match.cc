@@ -14,6 +14,20 @@ std::string NameOrPosition(const std::string& name, size_t field) {
   return name.empty() ? fmt::format("_c{}", field) : name;
 }
 
+bool MakeNamesUnique(bool case_sensitive, std::vector<std::string>* names) {
+  const auto key = [&](const std::string& name) { return case_sensitive ? name : FoldCase(name); };
+  std::unordered_map<std::string, int> counts;
+  for (const std::string& name : *names) ++counts[key(name)];
+  bool any_twice = false;
+  for (size_t field = 0; std::string& name : *names) {
+    const bool twice = !name.empty() && counts[key(name)] > 1;
+    any_twice |= twice;
+    name = twice ? name + std::to_string(field) : NameOrPosition(name, field);
+    ++field;
+  }
+  return any_twice;
+}
+
 std::string ListedNames(std::vector<std::string> names) {
   std::ranges::transform(names, names.begin(), Quoted);
   return Listed(names);
@@ -21,7 +35,7 @@ std::string ListedNames(std::vector<std::string> names) {
 
 Result<ColumnMatch> MatchColumns(std::string_view owner, std::span<const std::string> found,
                                  const arrow::FieldVector& columns, const ColumnNames& names,
-                                 std::span<const int32_t> in_path) {
+                                 std::span<const int32_t> in_path, std::string_view on_rename) {
   ColumnMatch match;
   std::vector<bool> present(columns.size());
   for (const int32_t column : in_path) present[column] = true;
@@ -50,10 +64,8 @@ Result<ColumnMatch> MatchColumns(std::string_view owner, std::span<const std::st
   }
   if (!match.absent.empty() && !match.unknown.empty()) {
     return Refusal("COLUMN_RENAMED",
-                   fmt::format("{} lacks {} and has the unknown {}. If that is a new name, add it "
-                               "to the column's aliases in the contract; if not, add the new "
-                               "column to the contract.",
-                               owner, ListedNames(match.absent), ListedNames(match.unknown)));
+                   fmt::format("{} lacks {} and has the unknown {}. {}", owner,
+                               ListedNames(match.absent), ListedNames(match.unknown), on_rename));
   }
   if (required.empty()) return match;
   return Refusal("REQUIRED_COLUMN_ABSENT",

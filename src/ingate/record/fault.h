@@ -72,6 +72,12 @@ constexpr std::string_view ReasonName(Cause cause) {
   return "type";
 }
 
+/// What Spark names within MALFORMED_RECORD_IN_PARSING, with its brackets and a space.
+constexpr std::string_view InnerCondition(Cause cause) {
+  if (cause == Cause::kFieldCount) return "[MALFORMED_CSV_RECORD] ";
+  return cause == Cause::kJsonKind ? "[CANNOT_PARSE_JSON_FIELD] " : "";
+}
+
 struct Fault {
   static constexpr uint32_t kNoRow = UINT32_MAX;
   static constexpr int32_t kNoColumn = -1;
@@ -87,7 +93,8 @@ struct Fault {
   uint32_t value_begin = 0;
   uint32_t value_size = 0;
   uint32_t path_size = 0;
-  /// Fields for kFieldCount, bytes for kTooLarge, and the JsonKind for kJsonKind.
+  /// Fields for kFieldCount or up to a stray quote, bytes for kTooLarge, and the JsonKind for
+  /// kJsonKind.
   int64_t found = 0;
   int64_t expected = 0;
 };

@@ -51,6 +51,7 @@ void ParsedBlock::Reset(std::string_view new_text) {
   rows.Clear();
   for (ColumnBuilder& column : columns) column.Clear();
   rescued.Clear();
+  arrays.clear();
   unknown_keys.clear();
   keys_seen.clear();
   conflicts.clear();

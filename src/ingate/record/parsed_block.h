@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -82,6 +83,9 @@ struct ParsedBlock {
   std::vector<ColumnBuilder> columns;
   /// Likewise: a JSON object of the fields that the schema does not know.
   ColumnBuilder rescued;
+  /// If not empty, a file's own arrays, which need no conversion. They hold `records` good rows and
+  /// take the place of `rows` and `columns`. One is null if the file lacks it.
+  std::vector<std::shared_ptr<arrow::ArrayData>> arrays;
 
   /// For formats whose records name their fields: the paths of the keys that the schema does not
   /// know, and for each node whether any record has its key.

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include <arrow/type.h>
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -214,9 +215,9 @@ constexpr auto kOptions = std::to_array<Option>({
     {"rescuedDataColumn", NotInGate},
 });
 
-Status UnknownOption(std::string_view name) {
-  std::array<std::string_view, kOptions.size()> names;
-  std::ranges::transform(kOptions, names.begin(), &Option::name);
+Status UnknownOption(std::string_view name, std::span<const std::string_view> other_names) {
+  std::vector<std::string_view> names(other_names.begin(), other_names.end());
+  for (const Option& option : kOptions) names.push_back(option.name);
   return UsageError("UNKNOWN_OPTION", fmt::format("There is no reader option {}.{}", Quoted(name),
                                                   DidYouMean(name, names)));
 }
@@ -229,12 +230,24 @@ std::vector<std::string> ReadOptions::NullWordList() const {
   return words;
 }
 
-Result<ReadOptions> ParseReadOptions(const OptionList& options) {
+const std::optional<std::string>& ReadOptions::PatternFor(const arrow::DataType& type) const {
+  if (type.id() == arrow::Type::DATE32) return date_format;
+  const bool zoned = !static_cast<const arrow::TimestampType&>(type).timezone().empty();
+  return zoned ? timestamp_format : timestamp_ntz_format;
+}
+
+DatetimePattern ReadOptions::Compile(const std::string& pattern) const {
+  return (locale ? DatetimePattern::Compile(pattern, *locale) : DatetimePattern::Compile(pattern))
+      .ValueOrDie();
+}
+
+Result<ReadOptions> ParseReadOptions(const OptionList& options,
+                                     std::span<const std::string_view> other_names) {
   ReadOptions parsed;
   for (const auto& given : options) {
     const auto* option = std::ranges::find_if(
         kOptions, [&](const Option& o) { return AsciiEqualsIgnoreCase(o.name, given.first); });
-    if (option == kOptions.end()) return UnknownOption(given.first);
+    if (option == kOptions.end()) return UnknownOption(given.first, other_names);
     ARROW_RETURN_NOT_OK(option->set({option->name, given.second}, &parsed));
   }
   for (const auto& pattern :

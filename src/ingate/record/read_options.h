@@ -4,13 +4,18 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
+
+#include <arrow/type_fwd.h>
 
 #include "ingate/base/error.h"
 #include "ingate/base/options.h"
 #include "ingate/value/locale.h"
 #include "ingate/value/numbers.h"
+#include "ingate/value/pattern.h"
 #include "ingate/value/time_zone.h"
 
 namespace ingate {
@@ -83,9 +88,17 @@ struct ReadOptions {
 
   /// `null_values` and `null_value` together.
   std::vector<std::string> NullWordList() const;
+
+  /// The pattern that was given for this DATE or TIMESTAMP type.
+  const std::optional<std::string>& PatternFor(const arrow::DataType& type) const;
+
+  /// In the locale. The pattern is known to be good, as those of the options are.
+  DatetimePattern Compile(const std::string& pattern) const;
 };
 
-/// Names are Spark's, in any letter case. An unknown one is an error that names the nearest.
-Result<ReadOptions> ParseReadOptions(const OptionList& options);
+/// Names are Spark's, in any letter case. An unknown one is an error that names the nearest, which
+/// may be among the `other_names` that the caller has dealt with.
+Result<ReadOptions> ParseReadOptions(const OptionList& options,
+                                     std::span<const std::string_view> other_names = {});
 
 }  // namespace ingate

@@ -208,8 +208,10 @@ class Scanner {
       totals.records += piece.lines;
     }
     if (!block.last) return Status::OK();
-    ARROW_ASSIGN_OR_RAISE(totals.text, DigestText(file->source.input.get(), stop_));
-    if (totals.records > 0) totals.record_digest = {totals.records, totals.text.sum};
+    if (digests_) {
+      ARROW_ASSIGN_OR_RAISE(totals.text, DigestText(file->source.input.get(), stop_));
+      if (totals.records > 0) totals.record_digest = {totals.records, totals.text.sum};
+    }
     return file->source.input->CheckUnchanged();
   }
 

@@ -7,10 +7,10 @@
 
 namespace ingate {
 
-ColumnNames::ColumnNames(const arrow::FieldVector& columns) : columns_(columns) {
+ColumnNames::ColumnNames(const arrow::FieldVector& columns, bool exact) : columns_(columns) {
   for (int32_t column = 0; column < std::ssize(columns); ++column) {
     exact_.emplace(columns[column]->name(), column);
-    by_key_.emplace(NameKey(columns[column]->name()), column);
+    if (!exact) by_key_.emplace(NameKey(columns[column]->name()), column);
   }
 }
 

@@ -17,7 +17,8 @@ namespace ingate {
 class ColumnNames {
  public:
   ColumnNames() = default;
-  explicit ColumnNames(const arrow::FieldVector& columns);
+  /// If `exact`, only by its name as it is written.
+  explicit ColumnNames(const arrow::FieldVector& columns, bool exact = false);
 
   /// A usage error if one of them names another column.
   Status AddAliases(int32_t column, const std::vector<std::string>& aliases);

@@ -1,28 +1,16 @@
 #include <utility>
 
 #include <arrow/type.h>
-#include <arrow/type_traits.h>
 #include <fmt/core.h>
 
 #include "ingate/base/text.h"
 #include "ingate/csv/format.h"
-#include "ingate/schema/schema.h"
 #include "ingate/survey/csv_binding.h"
 #include "ingate/survey/csv_head.h"
 #include "ingate/survey/opening.h"
 
 namespace ingate {
 namespace {
-
-Status CheckFlat(const arrow::Schema& schema) {
-  for (const auto& field : schema.fields()) {
-    if (!arrow::is_nested(field->type()->id())) continue;
-    return UsageError("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE",
-                      fmt::format("CSV cannot hold the column {} of type {}. Read it as STRING.",
-                                  Printable(field->name()), Printable(ToDdl(*field->type()), 80)));
-  }
-  return Status::OK();
-}
 
 Findings DescribeHead(const CsvHead& head, const CsvBinding& bound, const arrow::Schema& schema,
                       const ReadOptions& options) {
@@ -55,7 +43,7 @@ Findings DescribeHead(const CsvHead& head, const CsvBinding& bound, const arrow:
 Result<Opening> OpenCsv(const std::string& path, Input* input, const Expectation& expected) {
   const arrow::Schema& schema = *expected.schema;
   const ReadOptions& options = *expected.options;
-  ARROW_RETURN_NOT_OK(CheckFlat(schema));
+  ARROW_RETURN_NOT_OK(csv::CheckFlat(schema));
   arrow::FieldVector own;
   for (const int32_t column : expected.ColumnsNotInPath()) own.push_back(schema.field(column));
   // Only a header can show that the file has a column of its path.

@@ -1,9 +1,7 @@
 #include <utility>
 
 #include <arrow/type.h>
-#include <fmt/core.h>
 
-#include "ingate/base/text.h"
 #include "ingate/json/layout.h"
 #include "ingate/survey/json_head.h"
 #include "ingate/survey/opening.h"
@@ -17,15 +15,10 @@ Result<Opening> OpenJson(const std::string& path, Input* input, const Expectatio
   layout.nodes = NodesOf(*expected.schema);
   layout.names = *expected.names;
   layout.null_words = NullWords(expected.options->NullWordList());
+  ARROW_RETURN_NOT_OK(json::CheckMapKeys(layout.nodes));
   Opening opening;
   for (const SchemaNode& node : layout.nodes) {
     const arrow::Type::type id = node.field->type()->id();
-    if (id == arrow::Type::MAP &&
-        layout.nodes[node.first_child].field->type()->id() != arrow::Type::STRING) {
-      return UsageError("INVALID_JSON_SCHEMA_MAP_TYPE",
-                        fmt::format("JSON's keys are text, so {} needs to be MAP<STRING, ...>.",
-                                    Printable(node.path)));
-    }
     // These come in quotes. JSON's own numbers have one spelling.
     opening.may_vary.push_back(id == arrow::Type::DATE32 || id == arrow::Type::TIMESTAMP ||
                                id == arrow::Type::DECIMAL128);

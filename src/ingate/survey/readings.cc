@@ -141,16 +141,11 @@ std::string_view Readings::FormatOption(const arrow::DataType& type) {
   return IsZoneless(type) ? "timestampNTZFormat" : "timestampFormat";
 }
 
-const std::optional<std::string>& Readings::UsersPattern(const arrow::DataType& type) const {
-  if (IsDate(type)) return options_.date_format;
-  return IsZoneless(type) ? options_.timestamp_ntz_format : options_.timestamp_format;
-}
-
 Question Readings::QuestionFor(const arrow::DataType& type) const {
   switch (type.id()) {
     case arrow::Type::DATE32:
     case arrow::Type::TIMESTAMP:
-      return UsersPattern(type) ? Question::kNone : Question::kDate;
+      return options_.PatternFor(type) ? Question::kNone : Question::kDate;
     case arrow::Type::INT8:
     case arrow::Type::INT16:
     case arrow::Type::INT32:
@@ -183,7 +178,7 @@ ReadingSet Readings::FittingDates(const arrow::DataType& type, std::string_view 
     if (iso.Parse(shape, &value) == Fit::kFits) return SetOf(0);
     std::call_once(others->made, [&] {
       for (Reading reading = 1; reading < kDateReadings; ++reading) {
-        others->all.emplace_back(Compile(PatternOf(type, reading)), zone...);
+        others->all.emplace_back(options_.Compile(PatternOf(type, reading)), zone...);
       }
     });
     const ReadingSet exact = FittingOf(others->all, text);
@@ -219,21 +214,14 @@ NumberFormat Readings::NumberFormatOf(Reading reading) const {
   return format;
 }
 
-DatetimePattern Readings::Compile(const std::string& pattern) const {
-  // Our own patterns compile, and the user's were checked with the options.
-  return (options_.locale ? DatetimePattern::Compile(pattern, *options_.locale)
-                          : DatetimePattern::Compile(pattern))
-      .ValueOrDie();
-}
-
 Spelling Readings::SpellingOf(const arrow::DataType& type, Reading reading) const {
   Spelling spelling{.zone = options_.time_zone};
   const Question question = QuestionFor(type);
   if (IsDate(type) || type.id() == arrow::Type::TIMESTAMP) {
     if (question == Question::kDate && reading == 0) return spelling;
-    spelling.pattern_text = UsersPattern(type).value_or(PatternOf(type, reading));
-    spelling.pattern = Compile(spelling.pattern_text);
-    spelling.description = UsersPattern(type).value_or(
+    spelling.pattern_text = options_.PatternFor(type).value_or(PatternOf(type, reading));
+    spelling.pattern = options_.Compile(spelling.pattern_text);
+    spelling.description = options_.PatternFor(type).value_or(
         std::string(Describe(reading).date_pattern) +
         std::string(kEndingWords[IsDate(type) ? 0 : 1][reading % kEndings]));
     return spelling;

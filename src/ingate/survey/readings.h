@@ -80,9 +80,7 @@ class Readings {
 
   ReadingSet FittingDates(const arrow::DataType& type, std::string_view text) const;
   ReadingSet FittingNumbers(bool integer, std::string_view text) const;
-  const std::optional<std::string>& UsersPattern(const arrow::DataType& type) const;
   NumberFormat NumberFormatOf(Reading reading) const;
-  DatetimePattern Compile(const std::string& pattern) const;
 
   const ReadOptions& options_;
   std::unique_ptr<Parsers> parsers_;
