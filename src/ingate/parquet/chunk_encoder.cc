@@ -29,6 +29,8 @@ struct TypedMemory {
 }  // namespace
 
 struct ChunkEncoder::Workspace {
+  explicit Workspace(arrow::Compression::type codec) : pages(codec) {}
+
   std::tuple<TypedMemory<Scratch<bool>>, TypedMemory<Scratch<int32_t>>,
              TypedMemory<Scratch<int64_t>>, TypedMemory<Scratch<float>>,
              TypedMemory<Scratch<double>>, TypedMemory<Scratch<WideDecimal>>, TypedMemory<Strings>>
@@ -306,12 +308,12 @@ class Chunk {
 
 }  // namespace
 
-ChunkEncoder::ChunkEncoder() = default;
+ChunkEncoder::ChunkEncoder(arrow::Compression::type codec) : codec_(codec) {}
 ChunkEncoder::~ChunkEncoder() = default;
 
 Result<ChunkSummary> ChunkEncoder::Encode(std::span<const Slice> slices, const Leaf& leaf,
                                           StopToken stop, Bytes* out) {
-  if (!workspace_) workspace_ = std::make_unique<Workspace>();
+  if (!workspace_) workspace_ = std::make_unique<Workspace>(codec_);
   auto summary = VisitStorage(leaf.storage, [&]<typename Values>(std::type_identity<Values>) {
     return Chunk<Values>(slices, leaf, *workspace_).Encode(stop, out);
   });

@@ -3,6 +3,8 @@
 #include <memory>
 #include <span>
 
+#include <arrow/util/type_fwd.h>
+
 #include "ingate/base/error.h"
 #include "ingate/base/stop.h"
 #include "ingate/parquet/chunk_summary.h"
@@ -16,7 +18,7 @@ namespace ingate {
 /// working memory from one chunk to the next. For one thread at a time; call it under Guarded.
 class ChunkEncoder {
  public:
-  ChunkEncoder();
+  explicit ChunkEncoder(arrow::Compression::type codec);
   ~ChunkEncoder();
 
   /// Appends the chunk to `out`. The bytes depend on nothing but the arguments.
@@ -26,6 +28,7 @@ class ChunkEncoder {
   struct Workspace;
 
  private:
+  arrow::Compression::type codec_;
   std::unique_ptr<Workspace> workspace_;
 };
 

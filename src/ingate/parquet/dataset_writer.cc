@@ -7,12 +7,15 @@
 #include <unordered_map>
 #include <utility>
 
+#include <arrow/array/data.h>
 #include <arrow/type.h>
 
 #include "ingate/base/parallel.h"
 #include "ingate/io/disk.h"
 #include "ingate/io/files.h"
+#include "ingate/parquet/parquet_format.h"
 #include "ingate/parquet/partitioner.h"
+#include "ingate/parquet/reorder.h"
 #include "ingate/parquet/row_group_queue.h"
 
 namespace ingate {
@@ -24,8 +27,8 @@ constexpr int64_t kGroupBytes = 8 << 20;
 // A wide table gets larger groups, or its footer would rival its data.
 constexpr int64_t kGroupBytesPerColumn = 96 << 10;
 constexpr int64_t kLargestGroupBytes = 48 << 20;
-// Rows are sorted into partitions this many at a time, and all partitions are written out when
-// that many wait.
+// Rows are sorted into partitions this many at a time, and all lanes are written out when that
+// many wait.
 constexpr int64_t kSortBytes = 8 << 20;
 constexpr int64_t kPartitionedBytes = 128 << 20;
 
@@ -43,16 +46,41 @@ struct Pile {
   std::vector<Slice> Take() { return std::exchange(*this, {}).slices; }
 };
 
+struct Lane {
+  /// Its rows that are not yet a row group.
+  Pile pile;
+  int64_t rows_in_file = 0;
+};
+
+struct Partition {
+  /// Each is added with its first row.
+  std::vector<size_t> lanes;
+  /// The place among them that is dealt the next row.
+  int64_t next = 0;
+};
+
 class Writer final : public DatasetWriter {
  public:
-  Writer(Partitioner partitioner, std::shared_ptr<const FileFormat> format,
-         std::vector<Leaf> leaves, std::string folder, WriteOptions options)
-      : partitioner_(std::move(partitioner)),
+  Writer(std::shared_ptr<arrow::Schema> schema, std::string folder, WriteOptions options)
+      : options_(std::move(options)),
+        partitioner_(std::move(schema), options_.partition_by, options_.max_partitions,
+                     options_.style),
         folder_(std::move(folder)),
-        options_(std::move(options)),
         group_bytes_(
-            std::clamp(std::ssize(leaves) * kGroupBytesPerColumn, kGroupBytes, kLargestGroupBytes)),
-        queue_(std::move(format), std::move(leaves), folder_, options_.threads, options_.stop) {}
+            std::clamp(static_cast<int64_t>(options_.format->chunks()) * kGroupBytesPerColumn,
+                       kGroupBytes, kLargestGroupBytes)),
+        queue_(options_.format, folder_, !options_.files, options_.threads, options_.stop) {}
+
+  Result<Batch> Prepare(Batch batch) const override {
+    for (int i = 0; i < std::ssize(batch.columns); ++i) {
+      Column& column = batch.columns[i];
+      if (!column.constant || partitioner_.IsKey(i)) continue;
+      if (options_.format->TakesConstant(*column.data->type)) continue;
+      ARROW_ASSIGN_OR_RAISE(column.data, Repeat(column.data, batch.rows));
+      column.constant = false;
+    }
+    return batch;
+  }
 
   void Append(Batch batch) override {
     if (batch.rows == 0) return;
@@ -69,8 +97,8 @@ class Writer final : public DatasetWriter {
   Result<std::vector<WrittenFile>> Finish() override {
     if (unsorted_.rows > 0) to_sort_.push_back(unsorted_.Take());
     ARROW_RETURN_NOT_OK(SortRows());
-    if (piles_.empty() && options_.write_empty && options_.partition_by.empty()) PileOf("");
-    for (size_t i = 0; i < piles_.size(); ++i) queue_.Add(i, piles_[i].Take(), true);
+    if (lanes_.empty() && options_.write_empty && options_.partition_by.empty()) AddLane("");
+    for (size_t i = 0; i < lanes_.size(); ++i) queue_.Add(i, lanes_[i].pile.Take(), true);
     ARROW_RETURN_NOT_OK(ParallelFor(options_.threads, options_.threads,
                                     [&](size_t /*thread*/) { return queue_.Work(); }));
     ARROW_ASSIGN_OR_RAISE(std::vector<WrittenFile> files, queue_.Finish());
@@ -88,28 +116,56 @@ class Writer final : public DatasetWriter {
       AddRows(batch, offset, rows / 2);
       AddRows(batch, offset + (rows / 2), rows - (rows / 2));
     } else if (options_.partition_by.empty()) {
-      AddToPartition("", std::move(slice));
+      AddToPartition("", slice);
+      if (lanes_.size() > 1) LimitHeldRows();
     } else {
       unsorted_.Add(std::move(slice));
       if (unsorted_.bytes >= kSortBytes) to_sort_.push_back(unsorted_.Take());
     }
   }
 
-  size_t PileOf(const std::string& partition) {
-    const auto [entry, is_new] = numbers_.try_emplace(partition);
-    if (is_new) {
-      entry->second = queue_.AddPartition(partition);
-      piles_.emplace_back();
-    }
-    return entry->second;
+  size_t AddLane(const std::string& partition) {
+    lanes_.emplace_back();
+    return queue_.AddLane(partition);
   }
 
-  void AddToPartition(const std::string& partition, Slice slice) {
-    const size_t number = PileOf(partition);
-    Pile& pile = piles_[number];
-    pile.Add(std::move(slice));
-    if (pile.rows >= kGroupRows || pile.bytes >= group_bytes_)
-      queue_.Add(number, pile.Take(), false);
+  /// The lanes take turns at the rows that do not divide among them.
+  void AddToPartition(const std::string& name, Slice slice) {
+    Partition& partition = partitions_[name];
+    const int64_t lanes = options_.files.value_or(1);
+    const int64_t each = slice.rows / lanes;
+    const int64_t odd = slice.rows % lanes;
+    for (int64_t i = 0; slice.rows > 0; ++i) {
+      const auto place = static_cast<size_t>((partition.next + i) % lanes);
+      if (place == partition.lanes.size()) partition.lanes.push_back(AddLane(name));
+      AddToLane(partition.lanes[place], slice.TakeFirst(each + (i < odd ? 1 : 0)));
+    }
+    partition.next = (partition.next + odd) % lanes;
+  }
+
+  void AddToLane(size_t number, Slice slice) {
+    Lane& lane = lanes_[number];
+    while (slice.rows > 0) {
+      Slice part =
+          slice.TakeFirst(std::min(slice.rows, options_.max_rows_in_file - lane.rows_in_file));
+      lane.rows_in_file += part.rows;
+      held_bytes_ += part.bytes + int64_t{sizeof(Slice)};
+      lane.pile.Add(std::move(part));
+      const bool ends_file = lane.rows_in_file == options_.max_rows_in_file;
+      if (ends_file) lane.rows_in_file = 0;
+      if (ends_file || lane.pile.rows >= kGroupRows || lane.pile.bytes >= group_bytes_) {
+        queue_.Add(number, lane.pile.Take(), ends_file);
+      }
+    }
+  }
+
+  /// One lane's rows keep their whole batch in memory, whether the others are written or not.
+  void LimitHeldRows() {
+    if (held_bytes_ < kPartitionedBytes) return;
+    held_bytes_ = 0;
+    for (size_t i = 0; i < lanes_.size(); ++i) {
+      if (lanes_[i].pile.rows > 0) queue_.Add(i, lanes_[i].pile.Take(), false);
+    }
   }
 
   // Several threads sort at once, and take turns to add what they have.
@@ -135,31 +191,22 @@ class Writer final : public DatasetWriter {
 
   Status AddSorted(std::vector<PartitionRows> sorted) {
     for (PartitionRows& partition : sorted) {
-      for (Slice& slice : partition.slices) {
-        // One partition's rows keep all those sorted with them in memory, written or not.
-        held_bytes_ += slice.bytes + int64_t{sizeof(Slice)};
-        AddToPartition(partition.folder, std::move(slice));
-      }
+      for (Slice& slice : partition.slices) AddToPartition(partition.folder, std::move(slice));
     }
-    ARROW_RETURN_NOT_OK(partitioner_.CheckCount(piles_.size()));
-    if (held_bytes_ < kPartitionedBytes) return Status::OK();
-    held_bytes_ = 0;
-    for (size_t i = 0; i < piles_.size(); ++i) {
-      if (piles_[i].rows > 0) queue_.Add(i, piles_[i].Take(), false);
-    }
+    ARROW_RETURN_NOT_OK(partitioner_.CheckCount(partitions_.size()));
+    LimitHeldRows();
     return Status::OK();
   }
 
+  const WriteOptions options_;
   const Partitioner partitioner_;
   const std::string folder_;
-  const WriteOptions options_;
   const int64_t group_bytes_;
   RowGroupQueue queue_;
 
   std::mutex mutex_;
-  /// Each partition's rows that are not yet a row group.
-  std::vector<Pile> piles_;
-  std::unordered_map<std::string, size_t> numbers_;
+  std::vector<Lane> lanes_;
+  std::unordered_map<std::string, Partition> partitions_;
   Pile unsorted_;
   std::deque<std::vector<Slice>> to_sort_;
   int64_t held_bytes_ = 0;
@@ -171,20 +218,26 @@ class Writer final : public DatasetWriter {
 
 }  // namespace
 
+std::vector<int> StoredColumns(const arrow::Schema& schema,
+                               const std::vector<std::string>& partition_by) {
+  std::vector<int> columns;
+  for (int column = 0; column < schema.num_fields(); ++column) {
+    if (std::ranges::count(partition_by, schema.field(column)->name()) == 0) {
+      columns.push_back(column);
+    }
+  }
+  return columns;
+}
+
 Result<std::unique_ptr<DatasetWriter>> DatasetWriter::Make(
     const std::shared_ptr<arrow::Schema>& schema, std::string folder, WriteOptions options) {
   ARROW_RETURN_NOT_OK(CheckPartitionColumns(*schema, options.partition_by));
-  Partitioner partitioner(schema, options.partition_by, options.max_partitions);
-  arrow::FieldVector fields;
-  std::vector<Leaf> leaves;
-  for (int column = 0; column < schema->num_fields(); ++column) {
-    if (partitioner.IsKey(column)) continue;
-    fields.push_back(schema->field(column));
-    ARROW_RETURN_NOT_OK(AppendLeaves(*fields.back(), column, &leaves));
+  if (!options.format) {
+    ARROW_ASSIGN_OR_RAISE(options.format,
+                          MakeParquetFormat(*schema, StoredColumns(*schema, options.partition_by),
+                                            arrow::Compression::SNAPPY));
   }
-  ARROW_ASSIGN_OR_RAISE(auto format, MakeFileFormat(arrow::Schema(std::move(fields))));
-  return std::make_unique<Writer>(std::move(partitioner), std::move(format), std::move(leaves),
-                                  std::move(folder), std::move(options));
+  return std::make_unique<Writer>(schema, std::move(folder), std::move(options));
 }
 
 }  // namespace ingate

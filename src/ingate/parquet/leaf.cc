@@ -20,6 +20,7 @@ Status ChooseStorage(const arrow::DataType& type, Leaf* leaf) {
   switch (type.id()) {
     case arrow::Type::BOOL:
       return stored_as(Storage::kBoolean);
+    case arrow::Type::NA:
     case arrow::Type::INT8:
     case arrow::Type::INT16:
     case arrow::Type::INT32:

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <arrow/array/data.h>
+#include <arrow/type.h>
 #include <arrow/util/bit_util.h>
 #include <arrow/util/bitmap_ops.h>
 #include <fmt/format.h>
@@ -33,6 +34,10 @@ Range StepDown(const Range& range, const Step& step) {
 }
 
 void SpreadValidity(const Range& range, Level* out) {
+  if (range.data->type->id() == arrow::Type::NA) {
+    std::fill_n(out, range.count, 0);
+    return;
+  }
   SpreadBits(ValidityOf(*range.data), range.data->offset + range.start, range.count, out);
 }
 
@@ -65,7 +70,7 @@ Selection AppendFlat(const Range& range, Levels* levels) {
 
 int64_t CountValid(const Range& range) {
   const uint8_t* validity = ValidityOf(*range.data);
-  if (validity == nullptr) return range.count;
+  if (validity == nullptr) return range.data->type->id() == arrow::Type::NA ? 0 : range.count;
   if (range.constant) return IsNullAt(*range.data, 0) ? 0 : range.count;
   return arrow::internal::CountSetBits(validity, range.data->offset + range.start, range.count);
 }

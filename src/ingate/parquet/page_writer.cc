@@ -51,10 +51,11 @@ class PageWriter::Sink : public arrow::io::OutputStream {
 };
 
 // libparquet touches the chunk's metadata only when its writer is closed, which this one never is.
-PageWriter::PageWriter()
-    : snappy_(parquet::GetCodec(arrow::Compression::SNAPPY)),
+PageWriter::PageWriter(arrow::Compression::type codec)
+    : codec_(parquet::GetCodec(codec)),
+      is_snappy_(codec == arrow::Compression::SNAPPY),
       sink_(std::make_shared<Sink>()),
-      headers_(parquet::PageWriter::Open(sink_, arrow::Compression::SNAPPY, nullptr)) {}
+      headers_(parquet::PageWriter::Open(sink_, codec, nullptr)) {}
 
 PageWriter::~PageWriter() = default;
 
@@ -109,6 +110,10 @@ size_t PageWriter::CompressedSize(PageBody body) {
 // A Snappy stream is its length, then elements that refer only backwards. So the elements of two
 // streams can be joined, and bytes can be stored as they are in a single literal element.
 void PageWriter::Compress(PageBody body, bool search) {
+  if (!is_snappy_) {
+    CompressWhole(body);
+    return;
+  }
   compressed_.Resize(kMaxVarintSize);
   compressed_.Resize(PutVarint(body.size(), compressed_.data()) - compressed_.data());
   for (const std::string_view piece : {body.head, body.tail}) {
@@ -120,16 +125,31 @@ void PageWriter::Compress(PageBody body, bool search) {
   }
 }
 
+void PageWriter::CompressWhole(PageBody body) {
+  Bytes& whole = codec_ ? joined_ : compressed_;
+  whole.Clear();
+  for (const std::string_view piece : {body.head, body.tail}) {
+    whole.Append(piece.data(), piece.size());
+  }
+  if (!codec_) return;
+  const auto* input = reinterpret_cast<const uint8_t*>(whole.data());
+  compressed_.Resize(codec_->MaxCompressedLen(std::ssize(whole), input));
+  PARQUET_ASSIGN_OR_THROW(const int64_t size,
+                          codec_->Compress(std::ssize(whole), input, std::ssize(compressed_),
+                                           reinterpret_cast<uint8_t*>(compressed_.data())));
+  compressed_.Resize(size);
+}
+
 void PageWriter::AppendSnappyElements(std::string_view piece) {
   const auto* input = reinterpret_cast<const uint8_t*>(piece.data());
-  const int64_t room = snappy_->MaxCompressedLen(std::ssize(piece), input);
+  const int64_t room = codec_->MaxCompressedLen(std::ssize(piece), input);
   // The piece's own length lands on bytes that are already written, and those are then put back.
   std::array<char, kMaxVarintSize> saved;
   const size_t length_size = PutVarint(piece.size(), saved.data()) - saved.data();
   char* start = compressed_.Extend(room) - length_size;
   std::memcpy(saved.data(), start, length_size);
-  PARQUET_ASSIGN_OR_THROW(const int64_t size, snappy_->Compress(std::ssize(piece), input, room,
-                                                                reinterpret_cast<uint8_t*>(start)));
+  PARQUET_ASSIGN_OR_THROW(const int64_t size, codec_->Compress(std::ssize(piece), input, room,
+                                                               reinterpret_cast<uint8_t*>(start)));
   std::memcpy(start, saved.data(), length_size);
   compressed_.Resize(compressed_.size() + size - length_size);
 }

@@ -31,7 +31,7 @@ int ParquetEncoding(Encoding encoding);
 /// writes the headers, it throws when memory runs out.
 class PageWriter {
  public:
-  PageWriter();
+  explicit PageWriter(arrow::Compression::type codec);
   ~PageWriter();
 
   /// The chunk's pages are appended to `out`.
@@ -48,12 +48,16 @@ class PageWriter {
   class Sink;
 
   void Compress(PageBody body, bool search);
+  void CompressWhole(PageBody body);
   void AppendSnappyElements(std::string_view piece);
   void AppendSnappyLiteral(std::string_view piece);
 
-  std::unique_ptr<arrow::util::Codec> snappy_;
+  /// Null for no compression.
+  std::unique_ptr<arrow::util::Codec> codec_;
+  bool is_snappy_;
   std::shared_ptr<Sink> sink_;
   std::unique_ptr<parquet::PageWriter> headers_;
+  Bytes joined_;
   Bytes compressed_;
 
   Bytes* out_ = nullptr;

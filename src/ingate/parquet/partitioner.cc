@@ -3,23 +3,24 @@
 #include <algorithm>
 #include <climits>
 #include <numeric>
+#include <optional>
 #include <set>
 #include <string_view>
 #include <utility>
 
-#include <arrow/array/array_base.h>
-#include <arrow/array/concatenate.h>
-#include <arrow/array/util.h>
+#include <arrow/array/data.h>
 #include <arrow/buffer.h>
-#include <arrow/compute/api_vector.h>
-#include <arrow/datum.h>
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
 #include <fmt/core.h>
 
 #include "ingate/base/text.h"
+#include "ingate/io/files.h"
 #include "ingate/io/partition_path.h"
-#include "ingate/parquet/dataset_writer.h"
+#include "ingate/parquet/dictionary.h"
+#include "ingate/parquet/leaf_reader.h"
+#include "ingate/parquet/reorder.h"
+#include "ingate/value/calendar.h"
 #include "ingate/value/format.h"
 
 namespace ingate {
@@ -41,21 +42,6 @@ std::string Escaped(std::string_view text) {
   return escaped;
 }
 
-template <typename T>
-std::shared_ptr<arrow::ArrayData> ArrayOf(std::vector<T> values) {
-  const auto length = std::ssize(values);
-  return arrow::ArrayData::Make(arrow::CTypeTraits<T>::type_singleton(), length,
-                                {nullptr, arrow::Buffer::FromVector(std::move(values))}, 0);
-}
-
-Result<std::shared_ptr<arrow::ArrayData>> Take(const std::shared_ptr<arrow::ArrayData>& values,
-                                               const std::shared_ptr<arrow::ArrayData>& rows) {
-  ARROW_ASSIGN_OR_RAISE(
-      const arrow::Datum taken,
-      arrow::compute::Take(values, rows, arrow::compute::TakeOptions::NoBoundsCheck()));
-  return taken.array();
-}
-
 bool IsConstant(std::span<const Slice> slices, int column) {
   return std::ranges::all_of(slices,
                              [&](const Slice& slice) { return slice.column(column).constant; });
@@ -71,7 +57,7 @@ bool IsOneArray(std::span<const Slice> slices, int column) {
 struct Stretch {
   const Slice* first;
   /// Counted in rows, from the start of all the slices.
-  int32_t end;
+  uint32_t end;
   /// All the sorted rows, with this stretch's constants.
   std::shared_ptr<Batch> batch;
 };
@@ -84,46 +70,84 @@ std::vector<Stretch> FindStretches(std::span<const Slice> slices, std::span<cons
     };
     if (std::ranges::any_of(constants, differs))
       stretches.push_back({&slice, stretches.back().end});
-    stretches.back().end += static_cast<int32_t>(slice.rows);
+    stretches.back().end += static_cast<uint32_t>(slice.rows);
   }
   return stretches;
 }
 
-Result<std::shared_ptr<arrow::Array>> Join(std::span<const Slice> slices, int column) {
-  arrow::ArrayVector parts;
-  for (const Slice& slice : slices) {
-    std::shared_ptr<arrow::ArrayData> data = slice.column(column).data;
-    if (slice.column(column).constant) {
-      ARROW_ASSIGN_OR_RAISE(data, Take(data, ArrayOf(std::vector<int32_t>(slice.rows))));
+/// Gives a key's equal values one number, from 1 up, and null 0. Returns how many there may be.
+template <typename Values>
+Result<size_t> NumberValues(std::span<const Slice> slices, const Leaf& key, uint32_t* numbers) {
+  LevelFinder finder;
+  Levels levels;
+  Values values;
+  Scratch<uint32_t> indices;
+  Dictionary<Values> dictionary;
+  dictionary.Reset(SIZE_MAX / 8);
+  for (LeafReader reader(slices, key, &finder); !reader.done();) {
+    ARROW_ASSIGN_OR_RAISE(const int64_t rows, reader.Next(&levels, &values));
+    indices.Resize(values.size());
+    dictionary.Index(values.span(), indices.data());
+    const uint32_t* index = indices.data();
+    if (levels.definitions.empty()) {
+      for (int64_t row = 0; row < rows; ++row) numbers[row] = index[row] + 1;
     } else {
-      data = data->Slice(slice.offset, slice.rows);
+      for (int64_t row = 0; row < rows; ++row) {
+        numbers[row] = levels.definitions[row] == 0 ? 0 : *index++ + 1;
+      }
     }
-    parts.push_back(arrow::MakeArray(data));
+    numbers += rows;
   }
-  return arrow::Concatenate(parts);
+  return dictionary.size() + 1;
 }
 
-// Gives equal values, nulls too, one number, counting from 0 in order of appearance.
-Result<std::shared_ptr<arrow::ArrayData>> Number(const std::shared_ptr<arrow::ArrayData>& values) {
-  const arrow::compute::DictionaryEncodeOptions options(
-      arrow::compute::DictionaryEncodeOptions::ENCODE);
-  ARROW_ASSIGN_OR_RAISE(const arrow::Datum numbers,
-                        arrow::compute::DictionaryEncode(values, options));
-  return numbers.array();
-}
-
-Result<std::shared_ptr<arrow::ArrayData>> NumberRows(const arrow::ArrayVector& keys) {
-  ARROW_ASSIGN_OR_RAISE(auto numbers, Number(keys[0]->data()));
-  for (const auto& key : std::span(keys).subspan(1)) {
-    ARROW_ASSIGN_OR_RAISE(const auto more, Number(key->data()));
-    std::vector<int64_t> pairs(key->length());
+/// Gives the rows of one partition one number. Returns a limit that no number reaches.
+Result<size_t> NumberRows(std::span<const Slice> slices, const arrow::Schema& schema,
+                          std::span<const int> keys, std::span<uint32_t> numbers) {
+  size_t limit = 0;
+  Scratch<uint32_t> more;
+  for (const int key : keys) {
+    std::vector<Leaf> leaf;
+    ARROW_RETURN_NOT_OK(AppendLeaves(*schema.field(key), key, &leaf));
+    const bool is_first = key == keys.front();
+    if (!is_first) more.Resize(numbers.size());
+    ARROW_ASSIGN_OR_RAISE(
+        limit, VisitStorage(leaf[0].storage, [&]<typename Values>(std::type_identity<Values>) {
+          return NumberValues<Values>(slices, leaf[0], is_first ? numbers.data() : more.data());
+        }));
+    if (is_first) continue;
+    std::vector<int64_t> pairs(numbers.size());
     for (size_t row = 0; row < pairs.size(); ++row) {
-      pairs[row] =
-          (int64_t{numbers->GetValues<int32_t>(1)[row]} << 32) | more->GetValues<int32_t>(1)[row];
+      pairs[row] = (int64_t{numbers[row]} << 32) | more[row];
     }
-    ARROW_ASSIGN_OR_RAISE(numbers, Number(ArrayOf(std::move(pairs))));
+    Dictionary<Scratch<int64_t>> dictionary;
+    dictionary.Reset(pairs.size());
+    dictionary.Index(pairs, numbers.data());
+    limit = dictionary.size();
   }
-  return numbers;
+  return limit;
+}
+
+/// A counting sort, which turns the numbers into the rows' new places. Returns where each number's
+/// rows start, and then the end.
+std::vector<uint32_t> NumbersToPlaces(size_t limit, std::span<uint32_t> numbers) {
+  std::vector<uint32_t> starts(limit + 1);
+  for (const uint32_t number : numbers) ++starts[number + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<uint32_t> next = starts;
+  for (uint32_t& number : numbers) number = next[number]++;
+  starts.erase(std::ranges::unique(starts).begin(), starts.end());
+  return starts;
+}
+
+/// As the zone's clocks show it; nothing if they show the same for an earlier instant.
+std::optional<std::string> LocalTime(int64_t micros, const TimeZone& zone) {
+  const int64_t seconds = (micros / kMicrosPerSecond) - (micros % kMicrosPerSecond < 0 ? 1 : 0);
+  const int32_t offset = zone.OffsetAtInstant(seconds);
+  if (zone.OffsetAt(seconds + offset) != offset) return std::nullopt;
+  const auto local = arrow::Buffer::FromVector<int64_t>({micros + (offset * kMicrosPerSecond)});
+  return FormatValue(
+      arrow::ArrayData(arrow::timestamp(arrow::TimeUnit::MICRO), 1, {nullptr, local}, 0), 0);
 }
 
 }  // namespace
@@ -156,8 +180,9 @@ Status CheckPartitionColumns(const arrow::Schema& schema, const std::vector<std:
 }
 
 Partitioner::Partitioner(std::shared_ptr<arrow::Schema> schema,
-                         const std::vector<std::string>& names, int64_t max_partitions)
-    : schema_(std::move(schema)), max_partitions_(max_partitions) {
+                         const std::vector<std::string>& names, int64_t max_partitions,
+                         PartitionStyle style)
+    : schema_(std::move(schema)), max_partitions_(max_partitions), style_(style) {
   for (const std::string& name : names) keys_.push_back(schema_->GetFieldIndex(name));
 }
 
@@ -170,53 +195,70 @@ Status Partitioner::CheckCount(size_t partitions) const {
   std::vector<std::string> names;
   names.reserve(keys_.size());
   for (const int key : keys_) names.push_back(Printable(schema_->field(key)->name()));
-  return Refusal("TOO_MANY_PARTITIONS",
-                 fmt::format("Partitioning by {} gives more than {}. Choose a column with fewer "
-                             "values, or raise --max-partitions.",
-                             Listed(names), Counted(max_partitions_, "partition")));
+  return Refusal(
+      "TOO_MANY_PARTITIONS",
+      fmt::format("Partitioning by {} gives more than {}. Choose a column with fewer "
+                  "values, or raise {}.",
+                  Listed(names), Counted(max_partitions_, "partition"), style_.limit_setting));
 }
 
-Result<std::string> Partitioner::FolderOf(const arrow::ArrayVector& keys, int64_t row) const {
-  std::string folder;
-  for (size_t i = 0; i < keys.size(); ++i) {
-    const std::string& column = schema_->field(keys_[i])->name();
-    const bool is_null = keys[i]->IsNull(row);
-    const std::string value =
-        is_null ? std::string(kNullPartition) : FormatValue(*keys[i]->data(), row);
-    const std::string name = Escaped(column) + '=' + Escaped(value);
-    const bool reads_as_null = !is_null && (value.empty() || value == kNullPartition);
-    if (reads_as_null || name.size() > NAME_MAX) {
-      return Refusal(
-          "INVALID_PARTITION_VALUE",
-          fmt::format("{} {} cannot name a partition: {}", Printable(column), Quoted(value),
-                      reads_as_null ? "it would be read back as null. If it means null, "
-                                      "set the option nullValue to it."
-                                    : "a folder's name has at most 255 bytes."));
+Result<std::string> Partitioner::NameOf(int key, const Slice& slice, int64_t row) const {
+  const std::string& column = schema_->field(key)->name();
+  const arrow::ArrayData& data = *slice.column(key).data;
+  const int64_t index = slice.column(key).constant ? 0 : slice.offset + row;
+  if (IsNullAt(data, index)) return fmt::format("{}={}", Escaped(column), kNullPartition);
+
+  std::string value = FormatValue(data, index);
+  const auto refuse = [&](std::string_view problem) {
+    return Refusal("INVALID_PARTITION_VALUE",
+                   fmt::format("{} {} cannot name a partition: {}.", Printable(column),
+                               Quoted(value), problem));
+  };
+  if (data.type->id() == arrow::Type::TIMESTAMP &&
+      !static_cast<const arrow::TimestampType&>(*data.type).timezone().empty()) {
+    auto local = LocalTime(data.GetValues<int64_t>(1)[index], style_.zone);
+    if (!local) {
+      return refuse("the time zone's clocks show that time twice. Set the time zone to UTC");
     }
-    if (i > 0) folder += '/';
-    folder += name;
+    value = *std::move(local);
   }
-  return folder;
+  if (value.empty() || value == kNullPartition) {
+    return refuse(
+        fmt::format("it would be read back as null. If it means null, {}", style_.to_make_null));
+  }
+  std::string name = Escaped(column) + '=' + Escaped(value);
+  if (name.size() > NAME_MAX) return refuse("a folder's name has at most 255 bytes");
+  return name;
 }
 
 Result<std::vector<PartitionRows>> Partitioner::Split(std::span<const Slice> slices) const {
-  arrow::ArrayVector keys;
-  for (const int key : keys_) {
-    ARROW_ASSIGN_OR_RAISE(keys.emplace_back(), Join(slices, key));
-  }
-  ARROW_ASSIGN_OR_RAISE(const auto numbered, NumberRows(keys));
-  const size_t count = numbered->dictionary->length;
+  std::vector<uint32_t> slice_starts = {0};
+  for (const Slice& slice : slices) slice_starts.push_back(slice_starts.back() + slice.rows);
+  const uint32_t rows = slice_starts.back();
+  Scratch<uint32_t> places;
+  places.Resize(rows);
+  ARROW_ASSIGN_OR_RAISE(const size_t limit,
+                        NumberRows(slices, *schema_, keys_, {places.data(), rows}));
+  const std::vector<uint32_t> starts = NumbersToPlaces(limit, {places.data(), rows});
+  const size_t count = starts.size() - 1;
   ARROW_RETURN_NOT_OK(CheckCount(count));
+  Reorderer reorderer(slices, places.span());
+  const uint32_t* origins = reorderer.origins().data();
 
-  // A counting sort.
-  const std::span numbers(numbered->GetValues<int32_t>(1), numbered->length);
-  std::vector<int32_t> starts(count + 1);
-  for (const int32_t number : numbers) ++starts[number + 1];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<int32_t> next = starts;
-  std::vector<int32_t> sorted_rows(numbers.size());
-  for (int32_t row = 0; row < std::ssize(numbers); ++row) sorted_rows[next[numbers[row]]++] = row;
-  const auto order = ArrayOf(std::move(sorted_rows));
+  std::vector<PartitionRows> partitions(count);
+  for (size_t i = 0; i < count; ++i) {
+    const uint32_t row = origins[starts[i]];
+    const auto slice = std::ranges::upper_bound(slice_starts, row) - slice_starts.begin() - 1;
+    for (const int key : keys_) {
+      ARROW_ASSIGN_OR_RAISE(const std::string name,
+                            NameOf(key, slices[slice], row - slice_starts[slice]));
+      partitions[i].folder = JoinPath(partitions[i].folder, name);
+    }
+  }
+  if (count == 1) {
+    partitions[0].slices.assign(slices.begin(), slices.end());
+    return partitions;
+  }
 
   // A constant stays one if each partition gets a slice for each stretch. That is dearer than
   // spelling the constant out only when those slices would be very short.
@@ -225,18 +267,17 @@ Result<std::vector<PartitionRows>> Partitioner::Split(std::span<const Slice> sli
     if (!IsKey(column) && IsConstant(slices, column)) constants.push_back(column);
   }
   std::vector<Stretch> stretches = FindStretches(slices, constants);
-  if (stretches.size() * count * kShortestSlice > numbers.size()) {
+  if (stretches.size() * count * kShortestSlice > rows) {
     std::erase_if(constants, [&](int column) { return !IsOneArray(slices, column); });
     stretches = FindStretches(slices, constants);
   }
 
-  Batch batch{order->length};
+  Batch batch{rows};
   for (int column = 0; column < schema_->num_fields(); ++column) {
     Column& sorted = batch.columns.emplace_back(Column{nullptr, true});
     if (IsKey(column) || std::ranges::binary_search(constants, column)) continue;
-    ARROW_ASSIGN_OR_RAISE(const auto joined, Join(slices, column));
-    sorted = {joined->data()};
-    if (count > 1) ARROW_RETURN_NOT_OK(Take(joined->data(), order).Value(&sorted.data));
+    ARROW_ASSIGN_OR_RAISE(sorted.data, reorderer.Copy(column));
+    sorted.constant = false;
   }
   for (Stretch& stretch : stretches) {
     stretch.batch = std::make_shared<Batch>(batch);
@@ -244,20 +285,17 @@ Result<std::vector<PartitionRows>> Partitioner::Split(std::span<const Slice> sli
       stretch.batch->columns[column] = stretch.first->column(column);
   }
 
-  std::vector<PartitionRows> partitions(count);
   const int64_t bytes =
       MeasureRows(batch, 0, batch.rows) +
       static_cast<int64_t>(stretches.size() * batch.columns.size() * sizeof(Column));
-  const auto* origins = order->GetValues<int32_t>(1);
   for (size_t i = 0; i < count; ++i) {
-    ARROW_ASSIGN_OR_RAISE(partitions[i].folder, FolderOf(keys, origins[starts[i]]));
     int64_t start = starts[i];
     for (const Stretch& stretch : stretches) {
-      const int64_t rows =
+      const int64_t taken =
           std::lower_bound(origins + start, origins + starts[i + 1], stretch.end) - origins - start;
-      if (rows == 0) continue;
-      partitions[i].slices.push_back({stretch.batch, start, rows, bytes * rows / batch.rows});
-      start += rows;
+      if (taken == 0) continue;
+      partitions[i].slices.push_back({stretch.batch, start, taken, bytes * taken / rows});
+      start += taken;
     }
   }
   return partitions;

@@ -10,6 +10,7 @@
 #include <arrow/type_fwd.h>
 
 #include "ingate/base/error.h"
+#include "ingate/parquet/dataset_writer.h"
 #include "ingate/parquet/slice.h"
 
 namespace ingate {
@@ -17,7 +18,7 @@ namespace ingate {
 struct PartitionRows {
   /// See WrittenFile::partition.
   std::string folder;
-  /// Their batches have no data for the partition columns.
+  /// Their batches may have no data for the partition columns.
   std::vector<Slice> slices;
 };
 
@@ -26,7 +27,7 @@ class Partitioner {
  public:
   /// The names passed CheckPartitionColumns.
   Partitioner(std::shared_ptr<arrow::Schema> schema, const std::vector<std::string>& names,
-              int64_t max_partitions);
+              int64_t max_partitions, PartitionStyle style = {});
 
   bool IsKey(int column) const;
 
@@ -36,11 +37,12 @@ class Partitioner {
   Status CheckCount(size_t partitions) const;
 
  private:
-  Result<std::string> FolderOf(const arrow::ArrayVector& keys, int64_t row) const;
+  Result<std::string> NameOf(int key, const Slice& slice, int64_t row) const;
 
   std::shared_ptr<arrow::Schema> schema_;
   std::vector<int> keys_;
   int64_t max_partitions_;
+  PartitionStyle style_;
 };
 
 }  // namespace ingate

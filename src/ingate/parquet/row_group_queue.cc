@@ -6,6 +6,7 @@
 
 #include "ingate/base/parallel.h"
 #include "ingate/io/files.h"
+#include "ingate/io/output_file.h"
 
 namespace ingate {
 namespace {
@@ -25,24 +26,25 @@ T TakeLast(std::vector<T>* items) {
 
 }  // namespace
 
-RowGroupQueue::RowGroupQueue(std::shared_ptr<const FileFormat> format, std::vector<Leaf> leaves,
-                             std::string folder, int threads, StopToken stop)
+RowGroupQueue::RowGroupQueue(std::shared_ptr<const FileFormat> format, std::string folder,
+                             bool ends_large_files, int threads, StopToken stop)
     : format_(std::move(format)),
-      leaves_(std::move(leaves)),
+      chunks_(format_->chunks()),
       folder_(std::move(folder)),
+      ends_large_files_(ends_large_files),
       most_unwritten_(threads + 1),
       stop_(stop) {}
 
-size_t RowGroupQueue::AddPartition(std::string partition) {
+size_t RowGroupQueue::AddLane(std::string partition) {
   const std::scoped_lock lock(mutex_);
-  partitions_.emplace_back().name = std::move(partition);
-  return partitions_.size() - 1;
+  lanes_.emplace_back().partition = std::move(partition);
+  return lanes_.size() - 1;
 }
 
-void RowGroupQueue::Add(size_t partition, std::vector<Slice> slices, bool last) {
+void RowGroupQueue::Add(size_t lane, std::vector<Slice> slices, bool last) {
   const std::scoped_lock lock(mutex_);
-  auto& groups = partitions_[partition].groups;
-  groups.push_back(std::make_unique<Group>(Group{partition, std::move(slices), last}));
+  auto& groups = lanes_[lane].groups;
+  groups.push_back(std::make_unique<Group>(Group{lane, std::move(slices), last}));
   for (const Slice& slice : groups.back()->slices) groups.back()->rows += slice.rows;
   to_encode_.push_back(groups.back().get());
 }
@@ -54,7 +56,7 @@ Status RowGroupQueue::Work() {
       written_.wait(lock);
       continue;
     }
-    const Status status = Guarded([&] { return EncodeNextColumn(&lock); });
+    const Status status = Guarded([&] { return EncodeNextChunk(&lock); });
     if (!lock.owns_lock()) lock.lock();
     status_ &= status;
     if (!status.ok()) written_.notify_all();
@@ -62,92 +64,93 @@ Status RowGroupQueue::Work() {
   return status_;
 }
 
-Status RowGroupQueue::EncodeNextColumn(Lock* lock) {
+Status RowGroupQueue::EncodeNextChunk(Lock* lock) {
   Group* group = to_encode_.front();
-  const size_t leaf = group->started++;
-  if (group->started == leaves_.size()) to_encode_.pop_front();
-  if (leaf == 0) {
+  const size_t chunk = group->started++;
+  if (group->started == chunks_) to_encode_.pop_front();
+  if (chunk == 0) {
     ++unwritten_;
     group->chunks = TakeLast(&idle_chunks_);
-    group->chunks.bytes.resize(leaves_.size());
-    group->chunks.summaries.resize(leaves_.size());
+    group->chunks.bytes.resize(chunks_);
+    group->chunks.summaries.resize(chunks_);
   }
-  Bytes& bytes = group->chunks.bytes[leaf];
+  Bytes& bytes = group->chunks.bytes[chunk];
   bytes.Clear();
   if (!group->slices.empty()) {
-    std::unique_ptr<ChunkEncoder> encoder = TakeLast(&idle_encoders_);
+    std::unique_ptr<GroupEncoder> encoder = TakeLast(&idle_encoders_);
     lock->unlock();
-    if (!encoder) encoder = std::make_unique<ChunkEncoder>();
-    ARROW_ASSIGN_OR_RAISE(group->chunks.summaries[leaf],
-                          encoder->Encode(group->slices, leaves_[leaf], stop_, &bytes));
+    if (!encoder) encoder = format_->MakeEncoder();
+    ARROW_ASSIGN_OR_RAISE(group->chunks.summaries[chunk],
+                          encoder->Encode(group->slices, chunk, stop_, &bytes));
     lock->lock();
     idle_encoders_.push_back(std::move(encoder));
   }
   ++group->encoded;
-  if (group->encoded < leaves_.size()) return Status::OK();
+  if (group->encoded < chunks_) return Status::OK();
   // The rows are freed now rather than after the wait for the disk, and outside the lock.
   const std::vector<Slice> rows = std::move(group->slices);
-  StartWriting(&partitions_[group->partition], lock);
+  StartWriting(&lanes_[group->lane], lock);
   lock->unlock();
   return Status::OK();
 }
 
-void RowGroupQueue::StartWriting(Partition* partition, Lock* lock) {
-  if (partition->writing || !CanWrite(*partition)) return;
-  partition->writing = true;
+void RowGroupQueue::StartWriting(Lane* lane, Lock* lock) {
+  if (lane->writing || !CanWrite(*lane)) return;
+  lane->writing = true;
   int64_t size = 0;
-  for (const Bytes& chunk : partition->groups.front()->chunks.bytes) size += std::ssize(chunk);
+  for (const Bytes& chunk : lane->groups.front()->chunks.bytes) size += std::ssize(chunk);
   if (size < OutputFile::kDirectBytes) {
-    WriteEncodedGroups(partition, lock);
+    WriteEncodedGroups(lane, lock);
     return;
   }
   // A thread that only waits for the disk leaves the core to others.
   std::erase_if(background_writes_, [](const std::future<void>& write) {
     return write.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
   });
-  background_writes_.push_back(std::async(std::launch::async, [this, partition] {
+  background_writes_.push_back(std::async(std::launch::async, [this, lane] {
     Lock own_lock(mutex_);
-    WriteEncodedGroups(partition, &own_lock);
+    WriteEncodedGroups(lane, &own_lock);
   }));
 }
 
-bool RowGroupQueue::CanWrite(const Partition& partition) const {
-  return status_.ok() && !partition.groups.empty() &&
-         partition.groups.front()->encoded == leaves_.size();
+bool RowGroupQueue::CanWrite(const Lane& lane) const {
+  return status_.ok() && !lane.groups.empty() && lane.groups.front()->encoded == chunks_;
 }
 
-void RowGroupQueue::WriteEncodedGroups(Partition* partition, Lock* lock) {
-  while (CanWrite(*partition)) {
-    const std::unique_ptr<Group> group = std::move(partition->groups.front());
-    partition->groups.pop_front();
-    const size_t partitions = partitions_.size();
+void RowGroupQueue::WriteEncodedGroups(Lane* lane, Lock* lock) {
+  while (CanWrite(*lane)) {
+    const std::unique_ptr<Group> group = std::move(lane->groups.front());
+    lane->groups.pop_front();
+    const size_t lanes = lanes_.size();
     lock->unlock();
-    const Status status = Guarded([&] { return Write(*group, partitions, partition); });
+    const Status status = Guarded([&] { return Write(*group, lanes, lane); });
     lock->lock();
     status_ &= status;
     idle_chunks_.push_back(std::move(group->chunks));
     --unwritten_;
     written_.notify_all();
   }
-  partition->writing = false;
+  lane->writing = false;
 }
 
-Status RowGroupQueue::Write(const Group& group, size_t partitions, Partition* partition) {
+Status RowGroupQueue::Write(const Group& group, size_t lanes, Lane* lane) {
   EncodedRowGroup encoded{group.rows, group.chunks.summaries};
   for (const Bytes& bytes : group.chunks.bytes) encoded.pieces.push_back(ViewOf(bytes));
-  if (!partition->writer) {
-    if (encoded.rows == 0 && !partition->files.empty()) return Status::OK();
-    partition->files.push_back({std::to_string(next_file_++), partition->name});
-    partition->writer.emplace(format_, JoinPath(folder_, partition->files.back().name));
+  if (!lane->writer) {
+    if (encoded.rows == 0 && !lane->files.empty()) return Status::OK();
+    lane->files.push_back({std::to_string(next_file_++), lane->partition});
+    lane->writer = format_->MakeWriter(JoinPath(folder_, lane->files.back().name));
+    lane->groups_in_file = 0;
   }
-  FileWriter& writer = *partition->writer;
-  const bool ends_file = group.last || writer.bytes() >= kFileBytes ||
-                         writer.row_groups() >= kMostRowGroupsInFile ||
-                         writer.footer_memory() * static_cast<int64_t>(partitions) >= kFooterMemory;
+  FileWriter& writer = *lane->writer;
+  const bool is_large = writer.bytes() >= kFileBytes ||
+                        lane->groups_in_file++ >= kMostRowGroupsInFile ||
+                        writer.footer_memory() * static_cast<int64_t>(lanes) >= kFooterMemory;
+  const bool ends_file = group.last || (ends_large_files_ && is_large);
   ARROW_RETURN_NOT_OK(writer.Write(encoded, ends_file));
-  partition->files.back().rows = writer.rows();
-  partition->files.back().bytes = writer.bytes();
-  if (ends_file) partition->writer.reset();
+  lane->files.back().rows += group.rows;
+  lane->files.back().bytes = writer.bytes();
+  if (ends_file) lane->writer.reset();
   return Status::OK();
 }
 
@@ -155,8 +158,8 @@ Result<std::vector<WrittenFile>> RowGroupQueue::Finish() {
   background_writes_.clear();
   ARROW_RETURN_NOT_OK(status_);
   std::vector<WrittenFile> files;
-  for (const Partition& partition : partitions_) {
-    files.insert(files.end(), partition.files.begin(), partition.files.end());
+  for (const Lane& lane : lanes_) {
+    files.insert(files.end(), lane.files.begin(), lane.files.end());
   }
   return files;
 }

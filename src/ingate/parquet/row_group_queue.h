@@ -8,32 +8,31 @@
 #include <future>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "ingate/base/error.h"
 #include "ingate/base/stop.h"
-#include "ingate/parquet/chunk_encoder.h"
 #include "ingate/parquet/dataset_writer.h"
-#include "ingate/parquet/file_writer.h"
+#include "ingate/parquet/file_format.h"
 
 namespace ingate {
 
-/// Encodes row groups on the threads that call Work, a column at a time, and writes each
-/// partition's groups in the order in which they were added.
+/// Encodes row groups on the threads that call Work, a chunk at a time. A lane is a series of files
+/// in one partition, and its groups are written in the order in which they were added.
 class RowGroupQueue {
  public:
-  RowGroupQueue(std::shared_ptr<const FileFormat> format, std::vector<Leaf> leaves,
-                std::string folder, int threads, StopToken stop);
+  /// With `ends_large_files`, a lane also goes on to a new file when one has grown large.
+  RowGroupQueue(std::shared_ptr<const FileFormat> format, std::string folder, bool ends_large_files,
+                int threads, StopToken stop);
 
-  /// Returns the new partition's number.
-  size_t AddPartition(std::string partition);
+  /// Returns the new lane's number.
+  size_t AddLane(std::string partition);
 
-  /// `slices` may be empty if this is the partition's `last` group.
-  void Add(size_t partition, std::vector<Slice> slices, bool last);
+  /// `slices` may be empty if this is the `last` group of a file.
+  void Add(size_t lane, std::vector<Slice> slices, bool last);
 
-  /// Returns once no column is left to start on, and the disk is not far behind.
+  /// Returns once no chunk is left to start on, and the disk is not far behind.
   Status Work();
 
   /// Waits for the last writes. No other call may be under way, and no work left.
@@ -42,14 +41,14 @@ class RowGroupQueue {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
-  /// A group's encoded columns. Reused, so that its pages are touched for the first time only once.
+  /// A group's encoded chunks. Reused, so that its pages are touched for the first time only once.
   struct Chunks {
     std::vector<Bytes> bytes;
     std::vector<ChunkSummary> summaries;
   };
 
   struct Group {
-    size_t partition;
+    size_t lane;
     std::vector<Slice> slices;
     bool last;
     int64_t rows = 0;
@@ -58,35 +57,37 @@ class RowGroupQueue {
     Chunks chunks;
   };
 
-  struct Partition {
-    std::string name;
+  struct Lane {
+    std::string partition;
     std::deque<std::unique_ptr<Group>> groups;
     /// Set while one thread has the members below to itself.
     bool writing = false;
-    std::optional<FileWriter> writer;
+    std::unique_ptr<FileWriter> writer;
+    int64_t groups_in_file = 0;
     std::vector<WrittenFile> files;
   };
 
-  Status EncodeNextColumn(Lock* lock);
-  void StartWriting(Partition* partition, Lock* lock);
-  bool CanWrite(const Partition& partition) const;
-  void WriteEncodedGroups(Partition* partition, Lock* lock);
-  Status Write(const Group& group, size_t partitions, Partition* partition);
+  Status EncodeNextChunk(Lock* lock);
+  void StartWriting(Lane* lane, Lock* lock);
+  bool CanWrite(const Lane& lane) const;
+  void WriteEncodedGroups(Lane* lane, Lock* lock);
+  Status Write(const Group& group, size_t lanes, Lane* lane);
 
   const std::shared_ptr<const FileFormat> format_;
-  const std::vector<Leaf> leaves_;
+  const size_t chunks_;
   const std::string folder_;
+  const bool ends_large_files_;
   const size_t most_unwritten_;
   const StopToken stop_;
   std::atomic<int64_t> next_file_ = 0;
 
   std::mutex mutex_;
   std::condition_variable written_;
-  std::deque<Partition> partitions_;
+  std::deque<Lane> lanes_;
   std::deque<Group*> to_encode_;
   /// Groups that are started and not yet written.
   size_t unwritten_ = 0;
-  std::vector<std::unique_ptr<ChunkEncoder>> idle_encoders_;
+  std::vector<std::unique_ptr<GroupEncoder>> idle_encoders_;
   std::vector<Chunks> idle_chunks_;
   Status status_;
   /// Last, so that they end before anything else is destroyed.

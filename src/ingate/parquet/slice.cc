@@ -16,7 +16,7 @@ int64_t MeasureElements(const arrow::ArrayData& data, int64_t start, int64_t cou
                         int64_t* arrays) {
   const arrow::Type::type type = data.type->id();
   int64_t bytes = 0;
-  if (type == arrow::Type::STRUCT) {
+  if (type == arrow::Type::STRUCT || type == arrow::Type::NA) {
     start += data.offset;
     bytes = count / 8;
   } else if (arrow::is_fixed_width(type)) {

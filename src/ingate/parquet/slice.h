@@ -16,6 +16,15 @@ struct Slice {
   int64_t bytes = 0;
 
   const Column& column(int index) const { return batch->columns[index]; }
+
+  /// Removes the first `count` rows and returns them. None may be left.
+  Slice TakeFirst(int64_t count) {
+    Slice first{batch, offset, count, bytes * count / rows};
+    offset += count;
+    rows -= count;
+    bytes -= first.bytes;
+    return first;
+  }
 };
 
 /// The memory that these rows of the batch take, and their share of its bookkeeping.

@@ -1,10 +1,12 @@
-#include "ingate/parquet/file_writer.h"
+#include "ingate/parquet/parquet_format.h"
 
 #include <array>
 #include <map>
+#include <utility>
 
 #include <arrow/buffer.h>
 #include <arrow/io/memory.h>
+#include <arrow/type_traits.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/file_writer.h>
 #include <parquet/metadata.h>
@@ -12,16 +14,12 @@
 #include <parquet/statistics.h>
 
 #include "ingate/base/version.h"
+#include "ingate/io/output_file.h"
 #include "ingate/parquet/bit_packing.h"
+#include "ingate/parquet/chunk_encoder.h"
 #include "ingate/parquet/page_writer.h"
 
 namespace ingate {
-
-struct FileFormat {
-  std::shared_ptr<parquet::WriterProperties> properties;
-  std::shared_ptr<parquet::SchemaDescriptor> schema;
-};
-
 namespace {
 
 constexpr std::string_view kMagic = "PAR1";
@@ -113,22 +111,34 @@ void Describe(const ChunkSummary& chunk, int64_t offset,
                   dictionary_pages, data_pages);
 }
 
-}  // namespace
+/// What the files of a dataset share.
+struct Layout {
+  std::shared_ptr<parquet::WriterProperties> properties;
+  std::shared_ptr<parquet::SchemaDescriptor> schema;
+  std::vector<Leaf> leaves;
+  arrow::Compression::type codec;
+};
 
-Result<std::shared_ptr<const FileFormat>> MakeFileFormat(const arrow::Schema& schema) {
-  auto format = std::make_shared<FileFormat>();
-  // parquet-java ignores the bounds of strings unless this reads "NAME version NUMBER".
-  format->properties = parquet::WriterProperties::Builder()
-                           .created_by(std::string("ingate version ").append(Version()))
-                           ->compression(arrow::Compression::SNAPPY)
-                           ->enable_store_decimal_as_integer()
-                           ->build();
-  ARROW_RETURN_NOT_OK(
-      parquet::arrow::ToParquetSchema(&schema, *format->properties, &format->schema));
-  return format;
-}
+class ParquetWriter final : public FileWriter {
+ public:
+  ParquetWriter(const Layout& layout, std::string path) : layout_(layout), file_(std::move(path)) {}
 
-Status FileWriter::Write(const EncodedRowGroup& group, bool last) {
+  Status Write(const EncodedRowGroup& group, bool last) override;
+  int64_t bytes() const override { return file_.size(); }
+  int64_t footer_memory() const override { return footer_memory_; }
+
+ private:
+  Result<std::shared_ptr<arrow::Buffer>> BuildFooter() const;
+
+  const Layout& layout_;
+  OutputFile file_;
+  // For each row group, what the footer will say. It is packed because thousands of files may be
+  // open, and libparquet's own form takes a kilobyte a chunk.
+  std::vector<std::string> notes_;
+  int64_t footer_memory_ = 0;
+};
+
+Status ParquetWriter::Write(const EncodedRowGroup& group, bool last) {
   std::vector<std::string_view> pieces;
   if (bytes() == 0) pieces.push_back(kMagic);
   if (group.rows > 0) {
@@ -138,7 +148,6 @@ Status FileWriter::Write(const EncodedRowGroup& group, bool last) {
     for (const ChunkSummary& chunk : group.chunks) Transcribe(writer, chunk);
     notes_.push_back(writer.note());
     footer_memory_ += static_cast<int64_t>(sizeof(std::string) + writer.note().size());
-    rows_ += group.rows;
   }
   std::shared_ptr<arrow::Buffer> footer;
   if (last) {
@@ -150,9 +159,8 @@ Status FileWriter::Write(const EncodedRowGroup& group, bool last) {
   return file_.Append(pieces);
 }
 
-Result<std::shared_ptr<arrow::Buffer>> FileWriter::BuildFooter() const {
-  const auto footer =
-      parquet::FileMetaDataBuilder::Make(format_->schema.get(), format_->properties);
+Result<std::shared_ptr<arrow::Buffer>> ParquetWriter::BuildFooter() const {
+  const auto footer = parquet::FileMetaDataBuilder::Make(layout_.schema.get(), layout_.properties);
   int64_t offset = kMagic.size();
   int16_t ordinal = 0;
   for (const std::string& note : notes_) {
@@ -162,7 +170,7 @@ Result<std::shared_ptr<arrow::Buffer>> FileWriter::BuildFooter() const {
     parquet::RowGroupMetaDataBuilder* group = footer->AppendRowGroup();
     group->set_num_rows(rows);
     int64_t uncompressed_bytes = 0;
-    for (int leaf = 0; leaf < format_->schema->num_columns(); ++leaf) {
+    for (int leaf = 0; leaf < layout_.schema->num_columns(); ++leaf) {
       ChunkSummary chunk;
       Transcribe(reader, chunk);
       Describe(chunk, offset, group->NextColumnChunk());
@@ -174,6 +182,64 @@ Result<std::shared_ptr<arrow::Buffer>> FileWriter::BuildFooter() const {
   ARROW_ASSIGN_OR_RAISE(const auto stream, arrow::io::BufferOutputStream::Create());
   parquet::WriteFileMetaData(*footer->Finish(), stream.get());
   return stream->Finish();
+}
+
+class LeafEncoder final : public GroupEncoder {
+ public:
+  explicit LeafEncoder(const Layout& layout) : leaves_(layout.leaves), encoder_(layout.codec) {}
+
+  Result<ChunkSummary> Encode(std::span<const Slice> slices, size_t chunk, StopToken stop,
+                              Bytes* out) override {
+    return encoder_.Encode(slices, leaves_[chunk], stop, out);
+  }
+
+ private:
+  std::span<const Leaf> leaves_;
+  ChunkEncoder encoder_;
+};
+
+class ParquetFormat final : public FileFormat {
+ public:
+  explicit ParquetFormat(Layout layout) : layout_(std::move(layout)) {}
+
+  size_t chunks() const override { return layout_.leaves.size(); }
+
+  bool TakesConstant(const arrow::DataType& type) const override {
+    return !arrow::is_nested(type.id());
+  }
+
+  std::unique_ptr<GroupEncoder> MakeEncoder() const override {
+    return std::make_unique<LeafEncoder>(layout_);
+  }
+
+  std::unique_ptr<FileWriter> MakeWriter(std::string path) const override {
+    return std::make_unique<ParquetWriter>(layout_, std::move(path));
+  }
+
+ private:
+  const Layout layout_;
+};
+
+}  // namespace
+
+Result<std::shared_ptr<const FileFormat>> MakeParquetFormat(const arrow::Schema& schema,
+                                                            std::span<const int> columns,
+                                                            arrow::Compression::type codec) {
+  Layout layout{.codec = codec};
+  arrow::FieldVector fields;
+  for (const int column : columns) {
+    fields.push_back(schema.field(column));
+    ARROW_RETURN_NOT_OK(AppendLeaves(*fields.back(), column, &layout.leaves));
+  }
+  // parquet-java ignores the bounds of strings unless this reads "NAME version NUMBER".
+  layout.properties = parquet::WriterProperties::Builder()
+                          .created_by(std::string("ingate version ").append(Version()))
+                          ->compression(codec)
+                          ->enable_store_decimal_as_integer()
+                          ->build();
+  const arrow::Schema stored(std::move(fields));
+  ARROW_RETURN_NOT_OK(parquet::arrow::ToParquetSchema(&stored, *layout.properties, &layout.schema));
+  return std::make_shared<ParquetFormat>(std::move(layout));
 }
 
 }  // namespace ingate
