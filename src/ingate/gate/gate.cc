@@ -4,11 +4,10 @@
 #include <chrono>
 #include <map>
 #include <memory>
-#include <random>
 #include <set>
 #include <utility>
 
-#include <fmt/chrono.h>
+#include <fmt/core.h>
 
 #include "ingate/base/text.h"
 #include "ingate/gate/pass.h"
@@ -58,9 +57,7 @@ class Run {
  public:
   explicit Run(Job job) : job_(std::move(job)) {
     const auto now = std::chrono::system_clock::now();
-    result_.run_id =
-        fmt::format("{:%Y%m%dT%H%M%S}-{:08x}",
-                    fmt::gmtime(std::chrono::system_clock::to_time_t(now)), std::random_device()());
+    result_.run_id = NewRunId(now);
     result_.started = now.time_since_epoch() / std::chrono::microseconds(1);
     result_.dry_run = job_.dry_run;
     result_.destination = job_.destination;

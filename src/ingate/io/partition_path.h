@@ -14,6 +14,8 @@ struct PartitionKey {
   std::string name;
   /// Unset for null.
   std::optional<std::string> value;
+
+  auto operator<=>(const PartitionKey&) const = default;
 };
 
 /// The key=value folders among `folders`, unescaped, outermost first.

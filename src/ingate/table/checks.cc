@@ -16,17 +16,39 @@ bool IsWithin(const std::string& path, const std::string& folder) {
   return path == folder || path.starts_with(folder == "/" ? folder : folder + "/");
 }
 
-Status BadPlace(std::string_view role, std::string_view path, std::string_view problem) {
-  return UsageError("INVALID_DESTINATION",
-                    fmt::format("The {} {} {}", role, Printable(path), problem));
-}
-
 Result<bool> IsIcebergTable(const std::string& folder) {
   if (!IsFolder(JoinPath(folder, "metadata"))) return false;
   ARROW_ASSIGN_OR_RAISE(const auto entries, ListFolder(JoinPath(folder, "metadata")));
   return std::ranges::any_of(entries, [](const FolderEntry& entry) {
     return entry.name.find(".metadata.json") != std::string::npos;
   });
+}
+
+Status CheckOverwrite(const TableWrite& write, const std::string& table,
+                      const VisibleFiles& files) {
+  for (const std::string& source : write.source_paths) {
+    if (IsWithin(source, table))
+      return CannotOverwrite(table, source, "which is a source of this run");
+  }
+  if (!files.first_other.empty()) {
+    return CannotOverwrite(table, files.first_other, "which is not a Parquet file");
+  }
+  for (const std::string& file : files.data) ARROW_RETURN_NOT_OK(CheckInPartitions(table, file));
+  return Status::OK();
+}
+
+}  // namespace
+
+Status BadPlace(std::string_view role, std::string_view path, std::string_view problem) {
+  return UsageError("INVALID_DESTINATION",
+                    fmt::format("The {} {} {}", role, Printable(path), problem));
+}
+
+Status CannotOverwrite(const std::string& table, const std::string& path, std::string_view what) {
+  return UsageError("UNSUPPORTED_OVERWRITE.PATH",
+                    fmt::format("Cannot overwrite {}: it holds {}, {}. Move that away, or name "
+                                "another folder.",
+                                Printable(table), Printable(path), what));
 }
 
 Result<std::string> CheckFolder(std::string_view role, const std::string& given) {
@@ -46,23 +68,17 @@ Result<std::string> CheckFolder(std::string_view role, const std::string& given)
   return folder;
 }
 
-/// Paths within the table of the files that readers see, until `most` of them are Parquet.
-struct VisibleFiles {
-  size_t most = 0;
-  std::vector<std::string> parquet;
-  std::string first_other;
-};
-
 Status FindFiles(const std::string& table, const std::string& inner, VisibleFiles* found) {
   ARROW_ASSIGN_OR_RAISE(const auto entries, ListFolder(JoinPath(table, inner)));
   for (const FolderEntry& entry : entries) {
-    if (found->parquet.size() >= found->most) break;
-    if (IsHidden(entry.name)) continue;
+    if (found->data.size() >= found->most) break;
     std::string path = JoinPath(inner, entry.name);
-    if (entry.is_folder && !IsLink(JoinPath(table, path))) {
+    if (IsHidden(entry.name)) {
+      if (!entry.is_folder) found->hidden.push_back(std::move(path));
+    } else if (entry.is_folder && !IsLink(JoinPath(table, path))) {
       ARROW_RETURN_NOT_OK(FindFiles(table, path, found));
-    } else if (!entry.is_folder && entry.name.ends_with(".parquet")) {
-      found->parquet.push_back(std::move(path));
+    } else if (!entry.is_folder && found->is_data(entry.name)) {
+      found->data.push_back(std::move(path));
     } else if (found->first_other.empty()) {
       found->first_other = std::move(path);
     }
@@ -70,7 +86,6 @@ Status FindFiles(const std::string& table, const std::string& inner, VisibleFile
   return Status::OK();
 }
 
-/// Parquet files in plain sub-folders are likely other tables.
 Status CheckInPartitions(const std::string& table, const std::string& file) {
   for (std::string folder = ParentOf(file); !folder.empty(); folder = ParentOf(folder)) {
     if (IsPartitionFolder(NameOf(folder))) continue;
@@ -82,23 +97,11 @@ Status CheckInPartitions(const std::string& table, const std::string& file) {
   return Status::OK();
 }
 
-Status CheckOverwrite(const TableWrite& write, const std::string& table,
-                      const VisibleFiles& files) {
-  const auto refuse = [&](std::string_view what, const std::string& path) {
-    return UsageError("UNSUPPORTED_OVERWRITE.PATH",
-                      fmt::format("Cannot overwrite {}: it holds {}, {}. Move that away, or name "
-                                  "another folder.",
-                                  Printable(table), Printable(path), what));
-  };
-  for (const std::string& source : write.source_paths) {
-    if (IsWithin(source, table)) return refuse("which is a source of this run", source);
-  }
-  if (!files.first_other.empty()) return refuse("which is not a Parquet file", files.first_other);
-  for (const std::string& file : files.parquet) ARROW_RETURN_NOT_OK(CheckInPartitions(table, file));
-  return Status::OK();
+bool WasEmptied(const std::string& table, const std::vector<CommittedRun>& held) {
+  // Only a caller without the lock meets a commit whose files are still staged.
+  return std::ranges::any_of(held, [](const auto& run) { return !run.commit.clean.empty(); }) &&
+         !Exists(StagingFolder(table, held.back().run));
 }
-
-}  // namespace
 
 Result<Places> CheckPlaces(const TableWrite& write) {
   Places places;
@@ -119,32 +122,28 @@ Result<Places> CheckPlaces(const TableWrite& write) {
 Result<TableState> CheckTable(const TableWrite& write, const Places& places, const RunLog& log) {
   const bool overwrite = write.mode == WriteMode::kOverwrite;
   ARROW_ASSIGN_OR_RAISE(auto held, log.Held());
-  // Only a caller without the lock meets a commit whose files are still staged.
-  const bool publishing = !held.empty() && Exists(StagingFolder(places.table, held.back().run));
-  VisibleFiles files{.most = overwrite ? SIZE_MAX : 1};
+  VisibleFiles files{.is_data = [](std::string_view name) { return name.ends_with(".parquet"); },
+                     .most = overwrite ? SIZE_MAX : 1};
   ARROW_RETURN_NOT_OK(FindFiles(places.table, "", &files));
 
   TableState state;
-  bool had_files = false;
   for (const CommittedRun& run : held) {
-    had_files |= !run.commit.clean.empty();
     state.quarantine_in_use |=
         !run.commit.quarantine.empty() && run.commit.places.quarantine == places.quarantine;
   }
-  const bool emptied = had_files && files.parquet.empty() && !publishing;
-  state.replaces = overwrite || emptied;
+  state.replaces = overwrite || (files.data.empty() && WasEmptied(places.table, held));
   if (overwrite) ARROW_RETURN_NOT_OK(CheckOverwrite(write, places.table, files));
   if (state.replaces) {
-    state.files_to_remove = std::move(files.parquet);
+    state.files_to_remove = std::move(files.data);
     return state;
   }
 
-  state.keeps_a_file = !files.parquet.empty();
+  state.keeps_a_file = !files.data.empty();
   if (!held.empty()) {
     ARROW_RETURN_NOT_OK(CheckFitsCommit(write, places.table, held.back().commit));
   } else if (state.keeps_a_file) {
-    ARROW_RETURN_NOT_OK(CheckInPartitions(places.table, files.parquet[0]));
-    ARROW_RETURN_NOT_OK(CheckFitsFile(write, places.table, files.parquet[0]));
+    ARROW_RETURN_NOT_OK(CheckInPartitions(places.table, files.data[0]));
+    ARROW_RETURN_NOT_OK(CheckFitsFile(write, places.table, files.data[0]));
   }
   for (CommittedRun& run : held) state.held_runs.push_back(std::move(run.record));
   return state;

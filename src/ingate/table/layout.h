@@ -34,6 +34,8 @@ struct Staging {
   std::string clean = folder + "/clean";
   /// The run record, until the commit moves it.
   std::string record = folder + "/record";
+  /// Where the commit moves a record that the table does not keep.
+  std::string committed = folder + "/committed";
   /// The run's Places, so that recovery finds the quarantine's staging folder.
   std::string places = folder + "/places";
 };
@@ -41,6 +43,7 @@ struct Staging {
 /// Absolute, without symbolic links.
 struct Places {
   std::string table;
+  /// Empty for a PlainWrite.
   std::string quarantine;
 };
 

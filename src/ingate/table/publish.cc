@@ -16,6 +16,7 @@ namespace {
 /// that was moved or copied has only the quarantine that it is given.
 std::optional<std::string> QuarantineOf(const std::string& run, const Places& then,
                                         const Places& now) {
+  if (then.quarantine.empty()) return std::nullopt;
   if (then.table == now.table) return then.quarantine;
   const auto is_now = [](const std::string& old_path, const std::string& path) {
     return AbsolutePath(old_path).ValueOr(old_path) == path;  // The old path may be a link now.
@@ -23,6 +24,7 @@ std::optional<std::string> QuarantineOf(const std::string& run, const Places& th
   const bool original_lives =
       !is_now(then.table, now.table) &&
       (Exists(RecordFile(then.table, run)) || Exists(StagingFolder(then.table, run)));
+  if (now.quarantine.empty()) return original_lives ? std::nullopt : std::optional(then.quarantine);
   if (original_lives && is_now(then.quarantine, now.quarantine)) return std::nullopt;
   return now.quarantine;
 }
@@ -88,7 +90,7 @@ Status RollForward(const Places& now, const RunLog& log, const std::string& run,
   const Staging staging(now.table, run);
   const auto quarantine = QuarantineOf(run, commit.places, now);
   SyncSet changed;
-  changed.Add(RunsFolder(now.table));
+  changed.Add(Exists(staging.committed) ? staging.folder : RunsFolder(now.table));
   ARROW_RETURN_NOT_OK(changed.Sync());
 
   std::vector<std::string> missing;
@@ -105,12 +107,20 @@ Status RollForward(const Places& now, const RunLog& log, const std::string& run,
                                    Listed(missing, 3), Printable(staging.folder)));
   }
 
-  if (commit.replaces) {
+  if (commit.replaces || !commit.removed.empty()) {
     ARROW_RETURN_NOT_OK(RemoveOldFiles(now.table, commit.removed, &changed));
+  }
+  if (commit.replaces) {
     ARROW_ASSIGN_OR_RAISE(const auto superseded, log.Held(run));
     for (const CommittedRun& old : superseded) ARROW_RETURN_NOT_OK(SetAside(old, now, &changed));
-    ARROW_RETURN_NOT_OK(changed.Sync());
   }
+  if (commit.places.quarantine.empty()) {
+    // A PlainWrite ends with the mark that Spark leaves, and that schedulers wait for.
+    const std::string mark = JoinPath(now.table, "_SUCCESS");
+    if (!Exists(mark)) ARROW_RETURN_NOT_OK(WriteFile(mark, ""));
+    changed.Add(now.table);
+  }
+  ARROW_RETURN_NOT_OK(changed.Sync());
   return RemoveStaging(now.table, quarantine, run);
 }
 
@@ -149,7 +159,9 @@ Status Recover(const Places& now, const RunLog& log) {
   ARROW_ASSIGN_OR_RAISE(const auto left, ListFolder(StagingFolder(now.table)));
   for (const FolderEntry& entry : left) {
     if (!entry.is_folder) continue;
-    ARROW_ASSIGN_OR_RAISE(const auto committed, log.Read(entry.name));
+    const std::string unkept = Staging(now.table, entry.name).committed;
+    ARROW_ASSIGN_OR_RAISE(const auto committed,
+                          Exists(unkept) ? ReadRecord(unkept, entry.name) : log.Read(entry.name));
     ARROW_RETURN_NOT_OK(committed ? Publish(now, log, entry.name, committed->commit)
                                   : Discard(now, entry.name));
   }

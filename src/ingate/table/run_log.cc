@@ -138,6 +138,27 @@ Result<std::string> FormatRecord(const std::string& run_record, const TableCommi
   return record.dump(2) + "\n";
 }
 
+Result<std::optional<CommittedRun>> ReadRecord(const std::string& path, const std::string& run) {
+  ARROW_ASSIGN_OR_RAISE(std::string text, ReadWholeFile(path));
+  try {
+    const Json record = Json::parse(text);
+    if (const int64_t version = record.at("format_version"); version > kFormatVersion) {
+      return CouldNotRun("UNSUPPORTED_RUN_RECORD",
+                         fmt::format("{} has format_version {}, and this ingate reads up to {}. "
+                                     "Upgrade ingate to use this table.",
+                                     Printable(path), version, kFormatVersion));
+    }
+    if (!record.contains("commit")) return std::nullopt;
+    TableCommit commit = LoadCommit(record["commit"]);
+    return CommittedRun{.run = run, .record = std::move(text), .commit = std::move(commit)};
+  } catch (const std::exception& error) {
+    return CouldNotRun("DAMAGED_RUN_RECORD",
+                       fmt::format("The run record {} is damaged: {}. Restore it from a copy. If "
+                                   "you delete it, the files of that run count as not loaded.",
+                                   Printable(path), Printable(error.what(), 200)));
+  }
+}
+
 Result<RunLog> RunLog::List(std::string table) {
   constexpr std::string_view kSuffix = ".json";
   RunLog log;
@@ -157,25 +178,7 @@ std::string RunLog::NextRun(const std::string& run_id) const {
 
 Result<std::optional<CommittedRun>> RunLog::Read(const std::string& run) const {
   if (!std::ranges::binary_search(runs_, run, ComesBefore)) return std::nullopt;
-  const std::string path = RecordFile(table_, run);
-  ARROW_ASSIGN_OR_RAISE(std::string text, ReadWholeFile(path));
-  try {
-    const Json record = Json::parse(text);
-    if (const int64_t version = record.at("format_version"); version > kFormatVersion) {
-      return CouldNotRun("UNSUPPORTED_RUN_RECORD",
-                         fmt::format("{} has format_version {}, and this ingate reads up to {}. "
-                                     "Upgrade ingate to use this table.",
-                                     Printable(path), version, kFormatVersion));
-    }
-    if (!record.contains("commit")) return std::nullopt;
-    TableCommit commit = LoadCommit(record["commit"]);
-    return CommittedRun{.run = run, .record = std::move(text), .commit = std::move(commit)};
-  } catch (const std::exception& error) {
-    return CouldNotRun("DAMAGED_RUN_RECORD",
-                       fmt::format("The run record {} is damaged: {}. Restore it from a copy. If "
-                                   "you delete it, the files of that run count as not loaded.",
-                                   Printable(path), Printable(error.what(), 200)));
-  }
+  return ReadRecord(RecordFile(table_, run), run);
 }
 
 Result<std::vector<CommittedRun>> RunLog::Held(const std::string& before) const {

@@ -43,6 +43,9 @@ struct CommittedRun {
 /// The stored form of a run record: the caller's JSON object, the version, and `commit` if any.
 Result<std::string> FormatRecord(const std::string& run_record, const TableCommit* commit);
 
+/// Nothing for a record that has no commit.
+Result<std::optional<CommittedRun>> ReadRecord(const std::string& path, const std::string& run);
+
 /// The records that a table had when they were listed.
 class RunLog {
  public:

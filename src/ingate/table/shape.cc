@@ -1,7 +1,6 @@
 #include "ingate/table/shape.h"
 
 #include <algorithm>
-#include <charconv>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -16,6 +15,7 @@
 #include "ingate/base/text.h"
 #include "ingate/io/files.h"
 #include "ingate/schema/nesting.h"
+#include "ingate/io/partition_path.h"
 #include "ingate/schema/schema.h"
 
 namespace ingate {
@@ -23,18 +23,21 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-constexpr std::string_view kWayOut =
-    "Make the run match the table, load into another folder, or replace the table with "
-    "--write-mode overwrite.";
+std::string_view WayOut(const TableWrite& write) {
+  return write.plain ? "Make the DataFrame match, or write to another folder."
+                     : "Make the run match the table, load into another folder, or replace the "
+                       "table with --write-mode overwrite.";
+}
 
-Status CheckPartitions(const std::string& table, const Names& has, const Names& wanted) {
+Status CheckPartitions(const TableWrite& write, const std::string& table, const Names& has) {
+  const Names& wanted = write.partition_by;
   if (has == wanted) return Status::OK();
   const auto describe = [](const Names& names) {
     return names.empty() ? "not partitioned" : "partitioned by " + Printable(Listed(names));
   };
   return UsageError("PARTITION_COLUMNS_MISMATCH",
                     fmt::format("Cannot append to {}: the table is {}, and this run is {}. {}",
-                                Printable(table), describe(has), describe(wanted), kWayOut));
+                                Printable(table), describe(has), describe(wanted), WayOut(write)));
 }
 
 void CompareFields(const std::string& prefix, const arrow::StructType& has,
@@ -87,29 +90,33 @@ void CompareFields(const std::string& prefix, const arrow::StructType& has,
   }
 }
 
-Status CheckColumns(const std::string& table, const arrow::Schema& has,
-                    const arrow::Schema& wanted) {
+Status CheckColumns(const std::string& table, const arrow::Schema& has, const arrow::Schema& wanted,
+                    std::string_view way_out) {
   Names differences;
   CompareFields("", arrow::StructType(has.fields()), arrow::StructType(wanted.fields()),
                 &differences);
   if (differences.empty()) return Status::OK();
   return UsageError("SCHEMA_MISMATCH", fmt::format("Cannot append to {}: {}. {}", Printable(table),
-                                                   Listed(differences), kWayOut));
+                                                   Listed(differences), way_out));
 }
 
-/// The column of a folder such as "unit%2Fprice=3".
-std::string ColumnOf(const std::string& folder) {
-  const std::string escaped = folder.substr(0, folder.find('='));
-  std::string name;
-  for (size_t i = 0; i < escaped.size(); ++i) {
-    const char* digits = escaped.data() + i + 1;
-    uint8_t byte = 0;
-    const bool is_escape = escaped[i] == '%' && i + 2 < escaped.size() &&
-                           std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2;
-    name += is_escape ? static_cast<char>(byte) : escaped[i];
-    if (is_escape) i += 2;
+/// Readers match a folder's columns by name, so a PlainWrite may have them in any order.
+Status CheckColumnsByName(const TableWrite& write, const std::string& table,
+                          const arrow::Schema& has, const arrow::Schema& wanted) {
+  arrow::FieldVector old_fields;
+  arrow::FieldVector new_fields;
+  for (const auto& old : has.fields()) {
+    const auto field = wanted.GetFieldByName(old->name());
+    if (field) new_fields.push_back(field);
+    if (field || !write.plain->merge_schema) old_fields.push_back(old);
   }
-  return name;
+  for (const auto& field : wanted.fields()) {
+    if (!write.plain->merge_schema && !has.GetFieldByName(field->name()))
+      new_fields.push_back(field);
+  }
+  return CheckColumns(table, arrow::Schema(old_fields), arrow::Schema(new_fields),
+                      "Make the DataFrame match, or write to another folder. To add or leave out "
+                      "columns, set mergeSchema=true here and when you read.");
 }
 
 /// INT96 is how Spark stores TIMESTAMP by default. `leaf` counts the file's columns so far.
@@ -144,21 +151,25 @@ Status ReadColumns(const std::string& path, arrow::FieldVector* fields) {
 
 Status CheckFitsCommit(const TableWrite& write, const std::string& table,
                        const TableCommit& commit) {
-  ARROW_RETURN_NOT_OK(CheckPartitions(table, commit.partition_by, write.partition_by));
+  ARROW_RETURN_NOT_OK(CheckPartitions(write, table, commit.partition_by));
   if (commit.schema == ToDdl(*write.schema)) return Status::OK();
   const auto schema = ParseSchema(commit.schema);
-  if (schema.ok()) return CheckColumns(table, **schema, *write.schema);
+  if (schema.ok()) return CheckColumns(table, **schema, *write.schema, WayOut(write));
   return UsageError("SCHEMA_MISMATCH",
                     fmt::format("Cannot append to {}: its schema is {}. {}", Printable(table),
-                                Quoted(commit.schema), kWayOut));
+                                Quoted(commit.schema), WayOut(write)));
+}
+
+Status CheckFitsFolders(const TableWrite& write, const std::string& table,
+                        const std::string& file) {
+  Names partition_by;
+  for (PartitionKey& key : PartitionKeysOf(ParentOf(file)))
+    partition_by.push_back(std::move(key.name));
+  return CheckPartitions(write, table, partition_by);
 }
 
 Status CheckFitsFile(const TableWrite& write, const std::string& table, const std::string& file) {
-  Names partition_by;
-  for (std::string folder = ParentOf(file); !folder.empty(); folder = ParentOf(folder)) {
-    partition_by.insert(partition_by.begin(), ColumnOf(NameOf(folder)));
-  }
-  ARROW_RETURN_NOT_OK(CheckPartitions(table, partition_by, write.partition_by));
+  ARROW_RETURN_NOT_OK(CheckFitsFolders(write, table, file));
 
   arrow::FieldVector has;
   const std::string path = JoinPath(table, file);
@@ -171,11 +182,14 @@ Status CheckFitsFile(const TableWrite& write, const std::string& table, const st
   // Some programs keep the partition columns in the files too.
   const auto without_partitions = [&](arrow::FieldVector fields) {
     std::erase_if(fields, [&](const auto& field) {
-      return std::ranges::find(partition_by, field->name()) != partition_by.end();
+      return std::ranges::count(write.partition_by, field->name()) > 0;
     });
     return arrow::schema(std::move(fields));
   };
-  return CheckColumns(table, *without_partitions(has), *without_partitions(write.schema->fields()));
+  const auto stored = without_partitions(has);
+  const auto wanted = without_partitions(write.schema->fields());
+  return write.plain ? CheckColumnsByName(write, table, *stored, *wanted)
+                     : CheckColumns(table, *stored, *wanted, WayOut(write));
 }
 
 }  // namespace ingate

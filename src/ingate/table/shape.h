@@ -12,6 +12,9 @@ namespace ingate {
 Status CheckFitsCommit(const TableWrite& write, const std::string& table,
                        const TableCommit& commit);
 
+/// Goes by the folders of `file`, a path within the table.
+Status CheckFitsFolders(const TableWrite& write, const std::string& table, const std::string& file);
+
 /// For a folder that another program made: goes by the footer and the folders of `file`, a path
 /// within the table.
 Status CheckFitsFile(const TableWrite& write, const std::string& table, const std::string& file);

@@ -4,10 +4,11 @@
 
 #include <cerrno>
 #include <optional>
+#include <random>
 #include <tuple>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 
 #include "ingate/base/parallel.h"
 #include "ingate/base/text.h"
@@ -17,18 +18,23 @@
 #include "ingate/table/checks.h"
 #include "ingate/table/layout.h"
 #include "ingate/table/lock.h"
+#include "ingate/table/plain.h"
 #include "ingate/table/publish.h"
 #include "ingate/table/run_log.h"
 
 namespace ingate {
 namespace {
 
-Result<TableState> Inspect(const TableWrite& write, const Places& places) {
-  ARROW_ASSIGN_OR_RAISE(const RunLog log, RunLog::List(places.table));
-  return CheckTable(write, places, log);
+Result<TableState> Check(const TableWrite& write, const Places& places, const RunLog& log) {
+  return write.plain ? CheckPlainWrite(write, places.table, log) : CheckTable(write, places, log);
 }
 
-/// A run on a local folder of Parquet files.
+Result<TableState> Inspect(const TableWrite& write, const Places& places) {
+  ARROW_ASSIGN_OR_RAISE(const RunLog log, RunLog::List(places.table));
+  return Check(write, places, log);
+}
+
+/// A run on a local folder.
 class FolderTransaction final : public Transaction {
  public:
   FolderTransaction(TableWrite write, Places places)
@@ -44,6 +50,8 @@ class FolderTransaction final : public Transaction {
     const std::string& table = places_.table;
     if (rmdir(RunsFolder(table).c_str()) == 0 || errno == ENOENT) {
       RemoveEmptyFolders({StagingFolder(table)});
+      // Without its lock file, a folder with staged files would pass for a quarantine.
+      if (write_.plain && Exists(StagingFolder(table))) return;
       unlink(LockFile(table).c_str());
       RemoveEmptyFolders(made_for_table_);
     }
@@ -59,9 +67,13 @@ class FolderTransaction final : public Transaction {
     auto lock = LockTable(table, write_.stop, write_.on_wait, &made_for_table_);
     if (!lock.ok()) RemoveEmptyFolders(made_for_table_);
     ARROW_ASSIGN_OR_RAISE(lock_, std::move(lock));
+    if (write_.plain && made_for_table_.empty()) {
+      // They are those of a write that was killed or has just ended, and must not outlast this one.
+      made_for_table_ = {table, PrivateFolder(table)};
+    }
     ARROW_ASSIGN_OR_RAISE(log_, RunLog::List(table));
     ARROW_RETURN_NOT_OK(Recover(places_, log_));
-    ARROW_ASSIGN_OR_RAISE(state_, CheckTable(write_, places_, log_));
+    ARROW_ASSIGN_OR_RAISE(state_, Check(write_, places_, log_));
     run_ = log_.NextRun(write_.run_id);
     ARROW_RETURN_NOT_OK(MakeFolders(StagingFolder(table), &made_for_table_));
     return MakeFolders(staging().folder);
@@ -82,14 +94,15 @@ class FolderTransaction final : public Transaction {
 
   Status Commit(const std::vector<WrittenFile>& clean, const std::vector<WrittenFile>& quarantine,
                 const std::string& run_record) override {
-    const TableCommit commit = {.mode = write_.mode,
-                                .replaces = state_.replaces,
-                                .schema = ToDdl(*write_.schema),
-                                .partition_by = write_.partition_by,
-                                .places = places_,
-                                .clean = NameFiles(clean),
-                                .quarantine = NameFiles(quarantine),
-                                .removed = state_.files_to_remove};
+    TableCommit commit = {.mode = write_.mode,
+                          .replaces = state_.replaces,
+                          .schema = ToDdl(*write_.schema),
+                          .partition_by = write_.partition_by,
+                          .places = places_,
+                          .clean = NameFiles(clean),
+                          .quarantine = NameFiles(quarantine),
+                          .removed = state_.files_to_remove};
+    if (write_.plain) ARROW_RETURN_NOT_OK(MakeCommitPlain(write_, state_, &commit));
     ARROW_RETURN_NOT_OK(StageRecord(run_record, &commit));
     ARROW_RETURN_NOT_OK(Prepare(commit.clean, staging().clean, places_.table));
     ARROW_RETURN_NOT_OK(
@@ -103,7 +116,7 @@ class FolderTransaction final : public Transaction {
 
     // The commit point. A network file system can report a failure of a move that it made.
     Status moved = MoveRecord();
-    if (!moved.ok() && !Exists(RecordFile(places_.table, run_))) return moved;
+    if (!moved.ok() && !Exists(RecordPlace())) return moved;
     recorded_ = committed_ = true;
     return Publish(places_, log_, run_, commit);
   }
@@ -123,6 +136,10 @@ class FolderTransaction final : public Transaction {
 
  private:
   Staging staging() const { return {places_.table, run_}; }
+
+  std::string RecordPlace() const {
+    return state_.keeps_record ? RecordFile(places_.table, run_) : staging().committed;
+  }
 
   Status CheckOpen() const {
     return recorded_ ? CouldNotRun("INTERNAL_ERROR", "The run is already recorded.") : Status::OK();
@@ -153,7 +170,7 @@ class FolderTransaction final : public Transaction {
     ARROW_ASSIGN_OR_RAISE(const std::string record, FormatRecord(run_record, commit));
     ARROW_RETURN_NOT_OK(WriteFile(staging().record, record));
     unsynced_.Add(staging().record);
-    ARROW_RETURN_NOT_OK(MakeFolders(RunsFolder(places_.table), &made_for_table_));
+    ARROW_RETURN_NOT_OK(MakeFolders(ParentOf(RecordPlace()), &made_for_table_));
     // Until the first record, the folders may come from a run that was killed before it synced.
     if (log_.empty() || !made_for_table_.empty()) {
       unsynced_.AddWithAncestors(PrivateFolder(places_.table));
@@ -179,7 +196,7 @@ class FolderTransaction final : public Transaction {
 
   Status MoveRecord() const {
     const std::string record = staging().record;
-    ARROW_ASSIGN_OR_RAISE(const bool moved, MoveFile(record, RecordFile(places_.table, run_)));
+    ARROW_ASSIGN_OR_RAISE(const bool moved, MoveFile(record, RecordPlace()));
     return moved ? Status::OK() : SystemError("find", Printable(record), ENOENT);
   }
 
@@ -198,6 +215,12 @@ class FolderTransaction final : public Transaction {
 
 }  // namespace
 
+std::string NewRunId(std::chrono::system_clock::time_point now) {
+  return fmt::format("{:%Y%m%dT%H%M%S}-{:08x}",
+                     fmt::gmtime(std::chrono::system_clock::to_time_t(now)),
+                     std::random_device()());
+}
+
 Result<std::vector<std::string>> InspectTable(const TableWrite& write) {
   ARROW_ASSIGN_OR_RAISE(const Places places, CheckPlaces(write));
   ARROW_ASSIGN_OR_RAISE(TableState state, Inspect(write, places));
@@ -205,7 +228,7 @@ Result<std::vector<std::string>> InspectTable(const TableWrite& write) {
 }
 
 Result<std::unique_ptr<Transaction>> Transaction::Begin(TableWrite write) {
-  ARROW_ASSIGN_OR_RAISE(Places places, CheckPlaces(write));
+  ARROW_ASSIGN_OR_RAISE(Places places, write.plain ? CheckPlainPlace(write) : CheckPlaces(write));
   auto transaction = std::make_unique<FolderTransaction>(std::move(write), std::move(places));
   ARROW_RETURN_NOT_OK(transaction->Start());
   return transaction;

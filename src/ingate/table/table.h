@@ -1,9 +1,11 @@
 // The one way to change a table: stage, then commit.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +18,25 @@
 namespace ingate {
 
 enum class WriteMode : uint8_t { kAppend, kOverwrite };
+
+/// A DataFrame's write. It has no quarantine and no sources to remember, so it leaves a run record
+/// only in a table that has others.
+struct PlainWrite {
+  enum class Existing : uint8_t { kRefuse, kKeep, kReplace, kReplaceWrittenPartitions };
+
+  Existing existing = Existing::kRefuse;
+  /// parquet, csv, json or text.
+  std::string format;
+  /// Such as ".csv.gz".
+  std::string suffix;
+  /// Whether new Parquet files may have more or fewer columns than those that stay.
+  bool merge_schema = false;
+  /// Whether new files in another format can be read together with this one. May be empty.
+  std::function<Status(const std::string& path)> check_file;
+};
+
+/// Whether this is the failure of Existing::kRefuse.
+bool IsPathTaken(const Status& status);
 
 struct TableWrite {
   std::string destination;
@@ -31,7 +52,12 @@ struct TableWrite {
   StopToken stop;
   /// Called once if another run holds the table.
   std::function<void()> on_wait;
+  /// In place of `quarantine`, `mode` and `source_paths`.
+  std::optional<PlainWrite> plain;
 };
+
+/// The time and a random number.
+std::string NewRunId(std::chrono::system_clock::time_point now);
 
 /// Makes the checks of Transaction::Begin and returns its `held_runs`, without writing or waiting.
 Result<std::vector<std::string>> InspectTable(const TableWrite& write);
