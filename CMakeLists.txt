@@ -32,7 +32,7 @@ ingate_folder(csv     USES ingate_record hwy::hwy)
 ingate_folder(json    USES ingate_record PRIVATE PkgConfig::utf8proc)
 ingate_folder(lines   USES ingate_record)
 ingate_folder(hive    USES ingate_record ingate_io)
-ingate_folder(columnar USES ingate_record ingate_io ingate::parquet
+ingate_folder(columnar USES ingate_json ingate_io ingate::parquet
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::isal)
 ingate_folder(scan    USES ingate_csv ingate_json ingate_hive ingate_io PRIVATE PkgConfig::xxhash)
 ingate_folder(expr    USES ingate_csv ingate_json ingate::compute

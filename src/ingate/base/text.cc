@@ -149,10 +149,10 @@ void AppendJsonString(std::string_view text, std::string* out) {
     if (special == text.end()) break;
     if (*special == '"' || *special == '\\') {
       *out += {'\\', *special};
-    } else if (*special == '\n') {
-      *out += "\\n";
+    } else if (*special >= '\b' && *special <= '\r' && *special != '\v') {
+      *out += {'\\', "btn.fr"[*special - '\b']};
     } else {
-      fmt::format_to(std::back_inserter(*out), "\\u{:04x}", static_cast<int>(*special));
+      fmt::format_to(std::back_inserter(*out), "\\u{:04X}", static_cast<int>(*special));
     }
     text = {special + 1, text.end()};
   }

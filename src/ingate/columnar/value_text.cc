@@ -1,13 +1,13 @@
 #include "ingate/columnar/value_text.h"
 
-#include <arrow/array/array_binary.h>
-#include <arrow/array/array_nested.h>
+#include <arrow/array/array_base.h>
+#include <arrow/array/util.h>
 #include <arrow/scalar.h>
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
-#include <arrow/util/base64.h>
 
 #include "ingate/base/text.h"
+#include "ingate/json/printer.h"
 #include "ingate/record/utf8.h"
 #include "ingate/value/format.h"
 
@@ -16,44 +16,14 @@ namespace {
 
 using arrow::Type;
 
-void AppendString(std::string_view text, std::string* out) {
-  if (IsUtf8(text)) {
-    AppendJsonString(text, out);
-  } else {
-    AppendJsonString(AsUtf8(text), out);
+void SpellAsValueText(const Elements& values, Texts* out) {
+  const auto array = arrow::MakeArray(values.data->Copy());
+  out->Clear();
+  for (int64_t i = 0; i < values.count; ++i) {
+    const std::string text = values.IsNull(i) ? "" : ValueText(*array, values.start + i);
+    *out->buffer() += values.type().id() == Type::BINARY || IsUtf8(text) ? text : AsUtf8(text);
+    out->End();
   }
-}
-
-std::string TextInJson(const arrow::Array& values, int64_t index) {
-  const std::string text = ValueText(values, index);
-  return values.type_id() == Type::BINARY ? arrow::util::base64_encode(text) : text;
-}
-
-void AppendStruct(const arrow::StructArray& values, int64_t index, std::string* out) {
-  *out += '{';
-  for (int field = 0; field < values.num_fields(); ++field) {
-    AppendKey(values.type()->field(field)->name(), out);
-    AppendJson(*values.field(field), index, out);
-  }
-  *out += '}';
-}
-
-void AppendList(const arrow::ListArray& values, int64_t index, std::string* out) {
-  *out += '[';
-  for (int64_t at = values.value_offset(index); at < values.value_offset(index + 1); ++at) {
-    if (at > values.value_offset(index)) *out += ',';
-    AppendJson(*values.values(), at, out);
-  }
-  *out += ']';
-}
-
-void AppendMap(const arrow::MapArray& values, int64_t index, std::string* out) {
-  *out += '{';
-  for (int64_t at = values.value_offset(index); at < values.value_offset(index + 1); ++at) {
-    AppendKey(TextInJson(*values.keys(), at), out);
-    AppendJson(*values.items(), at, out);
-  }
-  *out += '}';
 }
 
 }  // namespace
@@ -61,7 +31,7 @@ void AppendMap(const arrow::MapArray& values, int64_t index, std::string* out) {
 void AppendKey(std::string_view name, std::string* out) {
   if (out->empty()) *out += '{';
   if (out->back() != '{') *out += ',';
-  AppendString(name, out);
+  AppendJsonString(AsUtf8(name), out);
   *out += ':';
 }
 
@@ -86,25 +56,10 @@ std::string ValueText(const arrow::Array& values, int64_t index) {
 }
 
 void AppendJson(const arrow::Array& values, int64_t index, std::string* out) {
-  const Type::type id = values.type_id();
-  if (values.IsNull(index)) {
-    *out += "null";
-  } else if (id == Type::STRUCT) {
-    AppendStruct(static_cast<const arrow::StructArray&>(values), index, out);
-  } else if (id == Type::LIST) {
-    AppendList(static_cast<const arrow::ListArray&>(values), index, out);
-  } else if (id == Type::MAP) {
-    AppendMap(static_cast<const arrow::MapArray&>(values), index, out);
-  } else {
-    const std::string text = TextInJson(values, index);
-    // JSON has no number for NaN and the infinities.
-    const bool is_number = (arrow::is_numeric(id) || arrow::is_decimal(id)) && text.back() <= '9';
-    if (is_number || id == Type::BOOL) {
-      *out += text;
-    } else {
-      AppendString(text, out);
-    }
-  }
+  static const json::Printer kPrinter({.ignore_null_fields = false}, SpellAsValueText);
+  Texts json;
+  kPrinter.Print({values.data().get(), index, 1}, &json);
+  *out += json[0];
 }
 
 }  // namespace ingate::columnar
