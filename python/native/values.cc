@@ -86,7 +86,7 @@ class Appender {
       Must(builder_->AppendNull());
     } else {
       Must(Fault("FIELD_NOT_NULLABLE_WITH_NAME", value,
-                 "is not allowed, as the field is NOT NULL."));
+                 "is not allowed here, where the schema says NOT NULL."));
     }
   }
 
@@ -305,7 +305,7 @@ class Appender {
 std::shared_ptr<arrow::Table> MakeTable(nb::handle rows,
                                         const std::shared_ptr<arrow::DataType>& row_type,
                                         ValueRules rules) {
-  const arrow::Field field("", row_type);
+  const arrow::Field field("", row_type, false);
   const auto schema = arrow::schema(row_type->fields());
   const auto builder = Must(arrow::MakeBuilder(row_type));
   int64_t row = 0;
@@ -316,10 +316,8 @@ std::shared_ptr<arrow::Table> MakeTable(nb::handle rows,
     batches.push_back(arrow::RecordBatch::Make(schema, data->length, data->child_data));
     if (PyErr_CheckSignals() != 0) nb::raise_python_error();
   };
-  // As in Spark, None is a row of nulls.
-  const nb::dict no_values;
   for (const nb::handle values : rows) {
-    appender.Append(values.is_none() ? no_values : values);
+    appender.Append(values);
     if (++row % kBatchRows == 0) finish_batch();
   }
   finish_batch();

@@ -16,7 +16,6 @@ import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 import pytest
 from harness import LINEAGE, QUARANTINE, TABLE, load_json, load_text, parquet_files
-from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 import ingate
@@ -24,37 +23,21 @@ import ingate
 pytestmark = pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")
 
 COMPARISONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
-SPARK_SETTINGS = {
-    "spark.driver.bindAddress": "127.0.0.1",
-    # The session is too short for the optimising compiler to pay.
-    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1",
-    "spark.driver.host": "127.0.0.1",
-    "spark.driver.memory": "2g",
-    "spark.log.level": "ERROR",
-    "spark.sql.session.timeZone": "UTC",
-    "spark.ui.enabled": "false",
-    "spark.ui.showConsoleProgress": "false",
-}
 
 # Each reader is a function that gives a folder as an Arrow table: all of it, or the ids of the
 # rows that meet a condition.
 
 
 @pytest.fixture(scope="module")
-def spark_reader(tmp_path_factory):
+def spark_reader(real_spark):
     def read(folder, where=None):
-        frame = spark.read.parquet(str(folder))
+        frame = real_spark.read.parquet(str(folder))
         if where:
             name, sign, value = where
             frame = frame.where(COMPARISONS[sign](F.col(name), F.lit(value))).select("id")
         return frame.toArrow()
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-        patch.chdir(tmp_path_factory.mktemp("spark"))
-        spark = SparkSession.builder.master("local[2]").config(map=SPARK_SETTINGS).getOrCreate()
-    with spark:
-        yield read
+    return read
 
 
 @pytest.fixture(scope="module")

@@ -50,9 +50,9 @@ class Column:
     def __init__(self, expr: Expr) -> None:
         self._expr = expr
 
-    __add__, __radd__ = _operator("+"), _operator("+", reflected=True)
+    __add__ = __radd__ = _operator("+")
     __sub__, __rsub__ = _operator("-"), _operator("-", reflected=True)
-    __mul__, __rmul__ = _operator("*"), _operator("*", reflected=True)
+    __mul__ = __rmul__ = _operator("*")
     __truediv__, __rtruediv__ = _operator("/"), _operator("/", reflected=True)
     __mod__, __rmod__ = _operator("%"), _operator("%", reflected=True)
     __pow__, __rpow__ = _operator("power"), _operator("power", reflected=True)
