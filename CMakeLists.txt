@@ -36,7 +36,8 @@ ingate_folder(columnar USES ingate_json ingate_io ingate::parquet
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::isal)
 ingate_folder(scan    USES ingate_csv ingate_json ingate_hive ingate_io PRIVATE PkgConfig::xxhash)
 ingate_folder(expr    USES ingate_csv ingate_json ingate::compute
-  PRIVATE PkgConfig::pcre2 PkgConfig::utf8proc)
+  PRIVATE ICU::uc PkgConfig::isal PkgConfig::nettle PkgConfig::pcre2 PkgConfig::utf8proc
+  PkgConfig::xxhash)
 ingate_folder(table   USES ingate_parquet nlohmann_json::nlohmann_json)
 ingate_folder(survey  USES ingate_scan ingate_columnar ingate_lines)
 ingate_folder(gate    USES ingate_survey ingate_table PRIVATE yaml-cpp)

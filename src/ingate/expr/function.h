@@ -221,11 +221,18 @@ Family ArithmeticFunctions();
 Family ComparisonFunctions();
 Family ConditionalFunctions();
 Family StringFunctions();
+Family SearchFunctions();
 Family RegexFunctions();
+Family EncodingFunctions();
+Family FormatFunctions();
+Family JsonPathFunctions();
 Family DatetimeFunctions();
+Family TimestampFunctions();
 Family MathFunctions();
 Family CollectionFunctions();
+Family ArrayFunctions();
 Family HashFunctions();
+Family CheckFunctions();
 Family ParsingFunctions();
 Family PrintingFunctions();
 

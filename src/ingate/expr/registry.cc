@@ -18,8 +18,10 @@ std::vector<Function> AllFunctions() {
   std::vector<Function> all;
   for (const Family family :
        {ArithmeticFunctions(), ComparisonFunctions(), ConditionalFunctions(), StringFunctions(),
-        RegexFunctions(), DatetimeFunctions(), MathFunctions(), CollectionFunctions(),
-        HashFunctions(), ParsingFunctions(), PrintingFunctions()}) {
+        SearchFunctions(), RegexFunctions(), EncodingFunctions(), FormatFunctions(),
+        JsonPathFunctions(), DatetimeFunctions(), TimestampFunctions(), MathFunctions(),
+        CollectionFunctions(), ArrayFunctions(), HashFunctions(), CheckFunctions(),
+        ParsingFunctions(), PrintingFunctions()}) {
     all.insert(all.end(), family.begin(), family.end());
   }
   return all;
