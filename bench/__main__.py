@@ -46,8 +46,7 @@ def main() -> int:
     failed = False
     for name in arguments.workloads:
         workload = WORKLOADS[name]
-        action = "infer" if workload.infers else "load"
-        task = f"{action} {'csv' if workload.suffix == '.csv' else 'json'}"
+        task = f"{workload.action} {'csv' if workload.suffix == '.csv' else 'json'}"
         engines = [
             each
             for each in arguments.engines

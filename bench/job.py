@@ -39,9 +39,12 @@ def spell(type_: Type, scalar: Callable[[str], str], array: str, struct: str) ->
 
 
 class Job(NamedTuple):
-    """Turn one file into Snappy Parquet, or infer its schema from every record."""
+    """One thing to do with one file."""
 
-    task: str  # "load csv", "load json", "infer csv" or "infer json".
+    # An action, then "csv" or "json". "load" turns the file into Snappy Parquet, "infer" finds its
+    # schema from every record, "read" brings it into memory as Arrow, "count" counts its good
+    # records, "etl" is `frames.minimal_etl`, and "filter" writes the rows with no corrupt record.
+    task: str
     source: str
     columns: dict[str, Type]
     required: list[str]
@@ -57,12 +60,16 @@ class Job(NamedTuple):
         )
 
     @property
-    def infers(self) -> bool:
-        return self.task.startswith("infer")
+    def action(self) -> str:
+        return self.task.split()[0]
 
     @property
-    def schema_file(self) -> str:
-        return f"{self.output}/schema.txt"
+    def format(self) -> str:
+        return self.task.split()[1]
+
+    @property
+    def answer_file(self) -> str:
+        return f"{self.output}/answer.txt"
 
     @property
     def table(self) -> str:
@@ -80,6 +87,7 @@ class Job(NamedTuple):
 
 # Entering it imports the engine and starts its session. What it yields is the work to be timed.
 # The work of inference returns the schema, in any form that prints the names of its columns.
+# That of "read" returns the table, and that of the other actions but "load" the number of rows.
 Session = AbstractContextManager[Callable[[], object]]
 
 
@@ -94,7 +102,7 @@ class Engine(NamedTuple):
     title: str
     package: str
     setups: Mapping[str, Mapping[str, Setup]]  # By task, then by name.
-    is_peer: bool = True  # If not, it must quarantine every bad record.
+    is_peer: bool = True  # If not, it must find every bad record, and a load must keep them.
     is_command: bool = False  # Its work is a process of its own, whose start is always timed.
 
 

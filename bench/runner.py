@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -112,9 +112,12 @@ class Runner:
                 files = set(Path(output).rglob("*.parquet"))
                 rejects = {file for file in files if file.is_relative_to(job.quarantine)}
                 run = Run(usage, _output(files - rejects), _output(rejects))
-                if job.infers:
-                    self._check_schema(Path(job.schema_file).read_text())
+                answer = Path(job.answer_file).read_text()
+                if job.action == "infer":
+                    self._check_schema(answer)
                 else:
+                    if job.action != "load":
+                        run = replace(run, table=Output(int(answer), run.table.size))
                     self._check_rows(engine, setup, run)
         except RunError as error:
             print(error, file=sys.stderr)
@@ -154,7 +157,8 @@ class Runner:
     def _check_rows(self, engine: str, setup: str, run: Run) -> None:
         faults = self.facts.faults
         if not ENGINES[engine].is_peer:
-            dropped = quarantined = sum(faults.values())
+            dropped = sum(faults.values())
+            quarantined = dropped if self.task.startswith("load") else 0
         elif "assorted" in faults:
             return  # No peer says what a stray quote costs. The report shows the rows it kept.
         else:

@@ -5,6 +5,8 @@ import os
 import resource
 import sys
 import time
+from collections.abc import Sized
+from typing import cast
 
 from bench.engines import ENGINES
 from bench.job import Job, Usage
@@ -54,9 +56,8 @@ def main(engine_name: str, setup: str, job_json: str, result_path: str, timed: s
             peak_bytes = 1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
         else:
             peak_bytes = sum(map(_peak_bytes, _family(os.getpid())))
-    if job.infers:
-        with open(job.schema_file, "w") as file:
-            file.write(str(answer))
+    with open(job.answer_file, "w") as file:
+        file.write(str(len(cast(Sized, answer)) if job.action == "read" else answer))
     with open(result_path, "w") as file:
         json.dump(Usage(seconds, cpu_seconds, peak_bytes), file)
 

@@ -5,6 +5,7 @@ from bench.engines import chdb, duckdb, ingate, polars, pyarrow, spark
 ENGINES = {
     "ingate": ingate.FUNCTION,
     "ingate-command": ingate.COMMAND,
+    "ingate-frame": ingate.FRAME,
     "duckdb": duckdb.ENGINE,
     "polars": polars.ENGINE,
     "pyarrow": pyarrow.ENGINE,

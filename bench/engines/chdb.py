@@ -35,12 +35,12 @@ _WHOLE_FILE = (
 
 
 @contextmanager
-def _session(statement: str) -> Iterator[Callable[[], object]]:
+def _session(statement: str, output: str = "CSV") -> Iterator[Callable[[], object]]:
     from chdb.session import Session
 
     with Session() as session:
-        session.query("SELECT 1")
-        yield lambda: session.query(statement)
+        session.query("SELECT 1", output)
+        yield lambda: session.query(statement, output)
 
 
 def _format(job: Job) -> str:
@@ -51,7 +51,7 @@ def _scalar(type_: str) -> str:
     return f"Nullable({_TYPES[type_]})"
 
 
-def _insert(job: Job, *, settings: str, by_line: bool = False) -> Session:
+def _select(job: Job, *, settings: str, by_line: bool = False) -> Session:
     structure = ", ".join(
         f"{name} {spell(type_, _scalar, 'Array({})', 'Tuple({})')}"
         for name, type_ in job.columns.items()
@@ -61,6 +61,12 @@ def _insert(job: Job, *, settings: str, by_line: bool = False) -> Session:
         names = ", ".join(f"record.{name} AS {name}" for name in job.columns)
         rows = f"""{names} FROM (SELECT JSONExtract(line, 'Tuple({structure})') AS record
                                  FROM file({job.source!r}, LineAsString))"""
+    if job.action == "read":
+        return _session(
+            f"""SELECT {rows} SETTINGS output_format_arrow_compression_method = 'none',
+                                       date_time_input_format = 'basic', {settings}""",
+            "ArrowTable",
+        )
     return _session(f"""
         INSERT INTO FUNCTION file({job.table_file!r}, Parquet)
         SELECT {rows}
@@ -80,17 +86,22 @@ ENGINE = Engine(
     "chdb",
     {
         "load csv": {
-            "skipping": Setup(partial(_insert, settings=_SKIP), EVERY_FAULT),
-            "nulling": Setup(partial(_insert, settings=_NULL)),
+            "skipping": Setup(partial(_select, settings=_SKIP), EVERY_FAULT),
+            "nulling": Setup(partial(_select, settings=_NULL)),
             "nulling, small row groups": Setup(
-                partial(_insert, settings=f"{_NULL}, {_SMALL_GROUPS}")
+                partial(_select, settings=f"{_NULL}, {_SMALL_GROUPS}")
             ),
         },
         "load json": {
-            "JSONEachRow": Setup(partial(_insert, settings=_STRICT)),
-            "JSONEachRow, small row groups": Setup(partial(_insert, settings=_SMALL_GROUPS)),
-            "JSONExtract": Setup(partial(_insert, settings=_SMALL_GROUPS, by_line=True)),
+            "JSONEachRow": Setup(partial(_select, settings=_STRICT)),
+            "JSONEachRow, small row groups": Setup(partial(_select, settings=_SMALL_GROUPS)),
+            "JSONExtract": Setup(partial(_select, settings=_SMALL_GROUPS, by_line=True)),
         },
+        "read csv": {
+            "skipping": Setup(partial(_select, settings=_SKIP), EVERY_FAULT),
+            "nulling": Setup(partial(_select, settings=_NULL)),
+        },
+        "read json": {"JSONEachRow": Setup(partial(_select, settings=_STRICT))},
         "infer csv": {"DESCRIBE": Setup(_describe)},
         "infer json": {"DESCRIBE": Setup(_describe)},
     },

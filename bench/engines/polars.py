@@ -29,8 +29,7 @@ def _dtype(type_: Type, *, times_as_text: bool) -> Any:
     return translate(type_, types.__getitem__, pl.List, pl.Struct)
 
 
-@contextmanager
-def _sink(job: Job, *, row_group_size: int | None) -> Iterator[Callable[[], object]]:
+def _scan(job: Job) -> Any:
     import polars as pl
 
     schema = {
@@ -39,29 +38,60 @@ def _sink(job: Job, *, row_group_size: int | None) -> Iterator[Callable[[], obje
     }
     dates = pl.col([name for name, type_ in job.columns.items() if type_ == "DATE"])
     times = pl.col([name for name, type_ in job.columns.items() if type_ == "TIMESTAMP"])
-
-    def scan() -> pl.LazyFrame:
-        if job.task == "load json":
-            return pl.scan_ndjson(job.source, schema=schema, ignore_errors=True)
-        return pl.scan_csv(
+    if job.format == "json":
+        rows = pl.scan_ndjson(job.source, schema=schema, ignore_errors=True)
+    else:
+        rows = pl.scan_csv(
             job.source, schema=schema, ignore_errors=True, truncate_ragged_lines=True
         )
+    return rows.with_columns(
+        dates.str.to_date("%Y-%m-%d", strict=False),
+        times.str.to_datetime("%Y-%m-%d %H:%M:%S", strict=False, cache=False),
+    )
 
-    yield (
-        lambda: (
-            scan()
+
+@contextmanager
+def _sink(job: Job, *, row_group_size: int | None) -> Iterator[Callable[[], object]]:
+    import polars  # noqa: F401
+
+    yield lambda: _scan(job).sink_parquet(
+        job.table_file, compression="snappy", maintain_order=False, row_group_size=row_group_size
+    )
+
+
+@contextmanager
+def _read(job: Job, *, engine: str) -> Iterator[Callable[[], object]]:
+    """Its own frame is Arrow memory already, so that is where the clock stops."""
+    import polars  # noqa: F401
+
+    if job.action == "count":
+        yield lambda: len(_scan(job).collect(engine=engine))
+    else:
+        yield lambda: _scan(job).collect(engine=engine)
+
+
+@contextmanager
+def _etl(job: Job, *, cached: bool) -> Iterator[Callable[[], object]]:
+    import polars as pl
+
+    def etl() -> object:
+        orders = (
+            _scan(job)
+            .with_columns(pl.col("qty").fill_null(1), pl.col("weight").fill_null(0))
             .with_columns(
-                dates.str.to_date("%Y-%m-%d", strict=False),
-                times.str.to_datetime("%Y-%m-%d %H:%M:%S", strict=False, cache=False),
-            )
-            .sink_parquet(
-                job.table_file,
-                compression="snappy",
-                maintain_order=False,
-                row_group_size=row_group_size,
+                net_amount=(pl.col("price") * pl.col("qty")).cast(pl.Decimal(18, 2)),
+                order_date=pl.col("order_ts").dt.date(),
             )
         )
-    )
+        (orders.collect().lazy() if cached else orders).sink_parquet(
+            pl.PartitionBy(job.table, key="order_date", include_key=False),
+            compression="snappy",
+            maintain_order=False,
+            mkdir=True,
+        )
+        return pl.scan_parquet(job.table, hive_partitioning=True).select(pl.len()).collect().item()
+
+    yield etl
 
 
 @contextmanager
@@ -80,10 +110,19 @@ _LOADS = {
     "streaming": Setup(partial(_sink, row_group_size=None)),
     "streaming, small row groups": Setup(partial(_sink, row_group_size=16384)),
 }
+_READS = {engine: Setup(partial(_read, engine=engine)) for engine in ("streaming", "in-memory")}
 _INFERENCE = {"collect_schema": Setup(_infer)}
 
 ENGINE = Engine(
     "Polars",
     "polars",
-    {"load csv": _LOADS, "load json": _LOADS, "infer csv": _INFERENCE, "infer json": _INFERENCE},
+    {
+        **dict.fromkeys(("load csv", "load json"), _LOADS),
+        **dict.fromkeys(("infer csv", "infer json"), _INFERENCE),
+        **dict.fromkeys(("read csv", "read json", "count csv"), _READS),
+        "etl csv": {
+            "cached": Setup(partial(_etl, cached=True)),
+            "streaming": Setup(partial(_etl, cached=False)),
+        },
+    },
 )

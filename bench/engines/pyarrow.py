@@ -45,8 +45,8 @@ def _schema(job: Job, **overrides: Any) -> Any:
 
 def _conversion(
     job: Job, open_reader: Callable[[], Any], typed: Callable[[Any], Any]
-) -> Callable[[], None]:
-    """Reads batches, makes each `typed` and writes it, on every core."""
+) -> Callable[[], object]:
+    """Reads batches, makes each `typed` and writes or keeps it, on every core."""
     from concurrent.futures import ThreadPoolExecutor
     from threading import Lock
 
@@ -77,7 +77,11 @@ def _conversion(
         with ThreadPoolExecutor(pa.cpu_count()) as pool:
             list(pool.map(partial(write, batches), range(pa.cpu_count())))
 
-    return convert
+    def read() -> object:
+        with ThreadPoolExecutor(pa.cpu_count()) as pool:
+            return pa.Table.from_batches(pool.map(typed, open_reader()), schema)
+
+    return read if job.action == "read" else convert
 
 
 def _skipping(job: Job) -> Any:
@@ -152,7 +156,8 @@ ENGINE = Engine(
                 )
                 for mebibytes in (1, 4)
             }
-            for task, stream in (("load csv", _stream_csv), ("load json", _stream_json))
+            for action in ("load", "read")
+            for task, stream in ((f"{action} csv", _stream_csv), (f"{action} json", _stream_json))
         },
         "infer csv": {"whole read": Setup(_infer)},
         "infer json": {"whole read": Setup(_infer)},

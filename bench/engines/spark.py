@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from bench.engines import frames
 from bench.job import EVERY_FAULT, Engine, Job, Setup
 
 _SETTINGS = {
@@ -21,29 +22,25 @@ _SETTINGS = {
 
 
 @contextmanager
-def _read(job: Job) -> Iterator[Callable[[], object]]:
+def _run(job: Job) -> Iterator[Callable[[], object]]:
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
-    from pyspark.sql import SparkSession
+    from pyspark.sql import SparkSession, functions
 
     with SparkSession.builder.master("local[*]").config(map=_SETTINGS).getOrCreate() as spark:
-        reader = spark.read.format(job.task.split()[1]).options(
-            header=True,
-            escape='"',
-            multiLine=job.multi_line,
-            mode="DROPMALFORMED",
-        )
-        if job.infers:
-            yield lambda: reader.load(job.source, inferSchema=True).schema
+        if job.action == "infer":
+            yield lambda: frames.read(spark, job).load(job.source, inferSchema=True).schema
+        elif job.action == "etl":
+            frames.minimal_etl(spark, functions, job)  # Warms the JVM.
+            yield lambda: frames.minimal_etl(spark, functions, job)
         else:
-            reader = reader.schema(job.ddl)
-            yield lambda: reader.load(job.source).write.parquet(job.table, compression="snappy")
+            yield lambda: frames.good_rows(spark, job).write.parquet(job.table)
 
 
 ENGINE = Engine(
     "Spark",
     "pyspark",
     {
-        task: {"DROPMALFORMED": Setup(_read, EVERY_FAULT)}
-        for task in ("load csv", "load json", "infer csv", "infer json")
+        task: {"dropping": Setup(_run, EVERY_FAULT)}
+        for task in ("load csv", "load json", "infer csv", "infer json", "etl csv")
     },
 )

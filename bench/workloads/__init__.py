@@ -20,7 +20,8 @@ class Workload:
     times_start: bool = False
     with_peers: bool = True
     suffix: str = ".csv"
-    infers: str = ""  # The workload whose file's schema is to be inferred, in place of a load.
+    action: str = "load"
+    file_of: str = ""  # The workload whose file it uses, if not its own.
 
 
 def _write_small(path: Path, _size: int, seed: int) -> Facts:
@@ -78,13 +79,20 @@ _LOADS = {
     ),
 }
 
-# Clean JSON, which every peer can read.
+# The JSON is clean, so that every peer can read it.
 WORKLOADS = _LOADS | {
-    name: replace(_LOADS[load], title=f"Inference from the whole file: {what}", infers=load)
-    for name, load, what in (
-        ("infer-typed", "typed", "typed CSV"),
-        ("infer-json-flat", "json-flat-clean", "flat JSON Lines"),
-        ("infer-json-nested", "json-nested-clean", "nested JSON Lines"),
+    name: replace(_LOADS[load], title=title, action=name.partition("-")[0], file_of=load)
+    for name, load, title in (
+        ("infer-typed", "typed", "Inference from the whole file: typed CSV"),
+        ("infer-json-flat", "json-flat-clean", "Inference from the whole file: flat JSON Lines"),
+        ("infer-json-nested", "json-nested-clean", "Inference from the whole file: nested JSON"),
+        ("read-typed", "typed", "Reading to Arrow: typed CSV"),
+        ("read-text", "text", "Reading to Arrow: quoted multi-line CSV"),
+        ("read-json-flat", "json-flat-clean", "Reading to Arrow: flat JSON Lines"),
+        ("read-json-nested", "json-nested-clean", "Reading to Arrow: nested JSON Lines"),
+        ("etl-typed", "typed", "The minimal ETL: filter, derive, cache, write by date, read back"),
+        ("count-small", "small", "From process start to the count of 6,000 typed rows"),
+        ("filter-large", "large", "Scan, filter and write, for peak memory"),
     )
 }
 
@@ -97,7 +105,7 @@ def _generators_digest() -> str:
 def generate(name: str, megabytes: float, seed: int, folder: Path) -> tuple[Path, Facts]:
     """Writes the workload's file, unless `folder` holds it from the same generators."""
     workload = WORKLOADS[name]
-    name = workload.infers or name
+    name = workload.file_of or name
     megabytes *= workload.scale
     stem = f"{name}-{megabytes:g}MB-seed{seed}" if megabytes else f"{name}-seed{seed}"
     path = folder / f"{stem}{workload.suffix}"
