@@ -79,6 +79,21 @@ Result<PlanPtr> TakeOutRowIds(const PlanPtr& input, std::vector<Choice>* choices
   return numbered;
 }
 
+// Appends the computed items to the input as hidden columns, to which the items then refer.
+PlanPtr ComputeFirst(const PlanPtr& input, std::vector<Item>* items) {
+  std::vector<Item> all;
+  for (size_t i = 0; i < input->output().kept(); ++i) {
+    all.push_back(KeepColumn(input->output(), static_cast<int>(i)));
+  }
+  for (Item& item : *items) {
+    if (!item.written) continue;
+    const expr::Bound bound{item.bound.type, item.bound.nullable, static_cast<int>(all.size())};
+    all.push_back(std::exchange(item, {item.attribute, bound}));
+    all.back().attribute.hidden = true;
+  }
+  return Project(input, std::move(all));
+}
+
 }  // namespace
 
 std::vector<std::string> OriginSignatures() {
@@ -186,16 +201,21 @@ Result<PlanPtr> Select(const PlanPtr& input, const std::vector<Choice>& written,
   ARROW_ASSIGN_OR_RAISE(PlanPtr plan, TakeOutGenerator(input, &choices, settings));
   ARROW_ASSIGN_OR_RAISE(plan, TakeOutRowIds(plan, &choices));
 
-  const Output& output = plan->output();
   std::vector<Item> items;
   for (const Choice& choice : choices) {
-    if (choice.expr) {
-      ARROW_ASSIGN_OR_RAISE(const Expr expr, ResolveOrigin(*choice.expr, output));
-      ARROW_ASSIGN_OR_RAISE(items.emplace_back(), BindItem(expr, output.Scope(settings)));
-    } else {
-      items.push_back(KeepColumn(output, choice.column));
+    if (!choice.expr) {
+      items.push_back(KeepColumn(plan->output(), choice.column));
       items.back().attribute.hidden = false;
+      continue;
     }
+    ARROW_ASSIGN_OR_RAISE(const Expr expr, ResolveOrigin(*choice.expr, plan->output()));
+    Result<Item> item = BindItem(expr, plan->output().Scope(settings));
+    if (!item.ok()) {
+      // It may use an alias from earlier in the list.
+      plan = ComputeFirst(plan, &items);
+      item = BindItem(expr, plan->output().Scope(settings));
+    }
+    ARROW_ASSIGN_OR_RAISE(items.emplace_back(), std::move(item));
   }
   return Project(plan, std::move(items));
 }

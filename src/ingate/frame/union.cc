@@ -117,14 +117,14 @@ class NameMatcher {
                                    const arrow::FieldVector& right) const {
     arrow::FieldVector merged;
     for (const auto& field : left) {
-      ARROW_RETURN_NOT_OK(Check(*field, left, right));
+      ARROW_RETURN_NOT_OK(Check(*field, left, right, "UNRESOLVED_COLUMN_AMONG_FIELD_NAMES"));
       const arrow::Field* other = FindField(right, field->name(), settings_);
       ARROW_ASSIGN_OR_RAISE(const TypePtr type,
                             other != nullptr ? Merge(*field, *other->type()) : field->type());
       merged.push_back(field->WithType(type));
     }
     for (const auto& field : right) {
-      ARROW_RETURN_NOT_OK(Check(*field, right, left));
+      ARROW_RETURN_NOT_OK(Check(*field, right, left, "NUM_COLUMNS_MISMATCH"));
       if (FindField(left, field->name(), settings_) == nullptr) merged.push_back(field);
     }
     return merged;
@@ -147,7 +147,7 @@ class NameMatcher {
 
  private:
   Status Check(const arrow::Field& field, const arrow::FieldVector& own,
-               const arrow::FieldVector& other) const {
+               const arrow::FieldVector& other, std::string_view if_missing) const {
     const auto same = [&](const auto& each) {
       return settings_.SameName(each->name(), field.name());
     };
@@ -156,7 +156,7 @@ class NameMatcher {
                         fmt::format("A frame has {} twice. Rename one.", Quoted(field.name())));
     }
     if (allow_missing_ || std::ranges::any_of(other, same)) return Status::OK();
-    return UsageError("UNRESOLVED_COLUMN_AMONG_FIELD_NAMES",
+    return UsageError(if_missing,
                       fmt::format("Only one of the frames has {}. With allowMissingColumns=True it "
                                   "is null in the other's rows.",
                                   Quoted(field.name())));
