@@ -14,6 +14,7 @@
 #include "ingate/frame/explain.h"
 #include "ingate/frame/operators.h"
 #include "ingate/frame/rewrite.h"
+#include "ingate/source/files.h"
 
 namespace ingate {
 namespace {
@@ -324,7 +325,7 @@ Result<std::vector<std::string>> DataFrame::InputFiles() const {
   std::set<std::string_view> listed;
   std::vector<std::string> uris;
   for (const std::string& path : paths) {
-    if (listed.insert(path).second) uris.push_back("file://" + path);
+    if (listed.insert(path).second) uris.push_back(source::UriOf(path).insert(5, "//"));
   }
   return uris;
 }

@@ -120,6 +120,12 @@ class DistinctPlan final : public Plan {
     };
     return step.Pull(0, [&](Batch batch) -> Result<Turn> {
       ARROW_ASSIGN_OR_RAISE(std::vector<ArrayPtr> keys, EvaluateKeys(keys_, batch, step.moment()));
+      // As in Spark, -0.0 comes out as the 0.0 that it equals.
+      for (size_t i = 0; i < keys.size(); ++i) {
+        if (!expr::IsFloating(*keys_[i].type)) continue;
+        ARROW_ASSIGN_OR_RAISE(const ArrayPtr values, FromKeys(keys[i], keys_[i].type));
+        batch.columns[*keys_[i].column] = {values};
+      }
       return [&keep_new, rows = Only(std::move(batch), step.demand().wanted),
               keys = std::move(keys)] { return keep_new(rows, keys); };
     });
