@@ -87,6 +87,7 @@ template <typename Parser>
   }
   const Fit fit = parser.Parse(*text, value);
   if (fit == Fit::kFits) return;
+  if (layout_.second_chance && layout_.second_chance(binding_.column, *text, value)) return;
   *value = {};
   block->columns[binding_.column].MarkNull(row);
   block->AddValueFault(row, binding_.column, CauseOf(fit), *text);

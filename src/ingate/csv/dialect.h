@@ -20,6 +20,8 @@ struct Dialect {
   bool trim_leading = true;
   bool trim_trailing = true;
   StrayQuote stray_quote = StrayQuote::kRejectLine;
+  /// As in Spark: of several unescaped quotes that end a field, all but the last are text.
+  bool closes_at_last_quote = false;
 
   bool IsQuote(char c) const { return c == quote && quote != '\0'; }
   bool IsEscape(char c) const { return c == escape && escape != '\0'; }

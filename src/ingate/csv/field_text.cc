@@ -36,6 +36,9 @@ char* Unquote(const Dialect& dialect, std::string_view field, char* const out) {
     }
     if (dialect.IsQuote(mark)) {
       if (std::ranges::all_of(rest, IsSpace)) return end;
+      if (dialect.closes_at_last_quote && rest.find_first_not_of(mark) == std::string_view::npos) {
+        return Copy(rest, end);
+      }
       if (dialect.stray_quote == StrayQuote::kSkipValue) return nullptr;
       if (dialect.stray_quote == StrayQuote::kStopAtDelimiter ||
           dialect.stray_quote == StrayQuote::kRejectLine) {

@@ -59,6 +59,9 @@ struct Layout {
   bool check_fields = true;
   /// Whether a record with such a fault has a row of what can be read of it.
   bool partial_rows = false;
+  /// A block ends once such rows have this many fields, as they take far more room than their text.
+  size_t most_padded_fields = 2 << 20;
+  SecondChance second_chance;
   NullWords null_words;
   /// What "" stands for.
   std::optional<std::string> empty_value;

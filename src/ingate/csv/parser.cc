@@ -11,8 +11,6 @@ namespace {
 
 constexpr size_t kTileBytes = 16 << 10;
 constexpr size_t kFewestTileRows = 32;
-// Short records under a wide schema take far more room as rows than as text.
-constexpr size_t kMostPaddedFields = 2 << 20;
 
 }  // namespace
 
@@ -68,7 +66,7 @@ void Parser::SortOutRecords(ParsedBlock* out) {
               first[0] != kByteOrderMark[0] &&
               (first.size() > 2 || first[0] != layout_.dialect.quote) && !header_.MayMatch(first);
     }
-    if (!usual && ragged_.size() * layout_.fields > kMostPaddedFields) [[unlikely]] {
+    if (!usual && ragged_.size() * layout_.fields > layout_.most_padded_fields) [[unlikely]] {
       out->records -= &records.back() - &record + 1;
       out->consumed = record.span.begin;
       out->lines = record.span.line;

@@ -135,7 +135,9 @@ bool IsUrl(std::string_view path) {
 
 std::string LocalPath(std::string_view path) {
   for (const std::string_view scheme : {"file://", "file:"}) {
-    if (path.starts_with(scheme)) return std::string(path.substr(scheme.size()));
+    if (path.starts_with(scheme) && path.substr(scheme.size()).starts_with('/')) {
+      return std::string(path.substr(scheme.size()));
+    }
   }
   return std::string(path);
 }

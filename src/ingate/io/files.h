@@ -65,7 +65,7 @@ bool IsLink(const std::string& path);
 /// Whether `path` starts with a scheme, as in "s3://".
 bool IsUrl(std::string_view path);
 
-/// Without "file://" or "file:", if it starts so.
+/// Without "file://" or "file:", if that stands before an absolute path.
 std::string LocalPath(std::string_view path);
 
 /// Whether Spark passes over a file or folder of this name, such as "_SUCCESS" or ".a.csv.crc".

@@ -142,8 +142,11 @@ std::optional<Cause> Converter::Parse(Parser& parser, int32_t node, std::string_
   using Value = Parser::Value;
   const std::string_view text = TextOf(token, &buffer_);
   const JsonKind kind = KindOf(token);
-  const auto outcome = [](Fit fit) {
-    return fit == Fit::kFits ? std::nullopt : std::optional(CauseOf(fit));
+  const auto outcome = [&](Fit fit) {
+    const bool fits = fit == Fit::kFits || (layout_.second_chance &&
+                                            (kind == JsonKind::kString || !kReadsStrings<Parser>) &&
+                                            layout_.second_chance(node, text, value));
+    return fits ? std::nullopt : std::optional(CauseOf(fit));
   };
   bool takes_kind = kind == JsonKind::kNumber;
   if constexpr (std::is_floating_point_v<Value>) {
@@ -187,6 +190,12 @@ void Converter::ConvertText(int32_t node) {
   const bool is_key = parent != SchemaNode::kNoParent &&
                       tokens_.places[parent].shape == Shape::kMap && tokens_.places[node].slot == 0;
   const bool has_null_words = !layout_.null_words.words().empty();
+  for (size_t row = 0; layout_.compact_text && !is_key && row < rows; ++row) {
+    const char first = text[tokens[row].begin];
+    if (tokens[row].size == 0 || IsQuote(first) || first == 'n') continue;
+    ConvertToCompactText(node);
+    return;
+  }
   size_t most = 0;
   for (size_t row = 0; row < rows; ++row) most += tokens[row].size;
   ColumnBuilder& column = out_->columns[node];
@@ -207,6 +216,24 @@ void Converter::ConvertText(int32_t node) {
     ends[row] = static_cast<int32_t>(end - base);
   }
   column.text().Resize(end - base);
+}
+
+void Converter::ConvertToCompactText(int32_t node) {
+  const Tokens tokens(tokens_, node);
+  Lexer lexer(layout_.syntax);
+  std::string compact;
+  for (size_t row = 0; row < tokens.size(); ++row) {
+    std::string_view token = tokens_.TextOf(tokens[row]);
+    if (TakeNull(node, row)) {
+      token = "";
+    } else if (!IsQuote(token[0])) {
+      compact.clear();
+      lexer.set_end(token.end());
+      lexer.Rewrite(token, /*as_doubles=*/true, &compact);
+      token = compact;
+    }
+    out_->columns[node].AddText(token.empty() ? token : TextOf(token, &buffer_));
+  }
 }
 
 void Converter::ConvertBinary(int32_t node) {

@@ -29,6 +29,7 @@ class Converter {
   void ConvertNode(Parser& parser, int32_t node);
   void ConvertNode(Verbatim parser, int32_t node);
   void ConvertText(int32_t node);
+  void ConvertToCompactText(int32_t node);
   void ConvertBinary(int32_t node);
   void ConvertContainer(int32_t node);
 

@@ -9,6 +9,8 @@
 
 #include "ingate/base/text.h"
 #include "ingate/schema/schema.h"
+#include "ingate/value/format.h"
+#include "ingate/value/numbers.h"
 
 namespace ingate::json {
 namespace {
@@ -207,7 +209,7 @@ const char* Lexer::CopyValue(const char* at, int depth, std::string* out) {
   const char* end = SkipValue(at, depth);
   if (end == nullptr) return nullptr;
   if (was_lenient_) {
-    Rewrite({at, end}, out);
+    Rewrite({at, end}, /*as_doubles=*/false, out);
   } else {
     out->append(at, end);
   }
@@ -215,7 +217,7 @@ const char* Lexer::CopyValue(const char* at, int depth, std::string* out) {
 }
 
 // `value` is well formed, so its tokens can be taken one by one.
-void Lexer::Rewrite(std::string_view value, std::string* out) {
+void Lexer::Rewrite(std::string_view value, bool as_doubles, std::string* out) {
   constexpr std::string_view kPunctuation = "{}[],:";
   std::string buffer;
   for (const char* at = value.data(); at < value.end(); at = SkipSpace(at)) {
@@ -231,6 +233,11 @@ void Lexer::Rewrite(std::string_view value, std::string* out) {
     const bool is_number = IsDigit(token.back());
     if (is_key || !(is_number || token == "true" || token == "false" || token == "null")) {
       AppendJsonString(TextOf(token, &buffer), out);
+      continue;
+    }
+    if (double number = 0; as_doubles && token.find_first_of(".eE") != std::string_view::npos &&
+                           FloatParser<double>().Parse(token, &number) == Fit::kFits) {
+      AppendFloat(number, out);
       continue;
     }
     if (token.starts_with('-')) *out += '-';

@@ -105,6 +105,10 @@ class Lexer {
   /// As SkipValue, and appends the value to `out` as standard JSON.
   const char* CopyValue(const char* at, int depth, std::string* out);
 
+  /// Appends a well-formed value as standard JSON without spaces. With `as_doubles`, a number that
+  /// is not whole is written as Java prints the nearest DOUBLE.
+  void Rewrite(std::string_view value, bool as_doubles, std::string* out);
+
  private:
   const char* SkipSomeSpace(const char* at);
   const char* SkipComment(const char* at) const;
@@ -113,7 +117,6 @@ class Lexer {
   const char* SkipUnusualWord(const char* at);
   const char* SkipExponent(const char* at);
   const char* SkipBareKey(const char* at);
-  void Rewrite(std::string_view value, std::string* out);
 
   JsonLeniency allow_;
   bool line_ends_record_;

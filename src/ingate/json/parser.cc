@@ -50,6 +50,18 @@ class Format : public FramedFormat {
 
 }  // namespace
 
+Layout SparkLayout(const arrow::Schema& schema, std::vector<ValueParser> parsers,
+                   const ReadOptions& options) {
+  Layout layout;
+  layout.nodes = NodesOf(schema);
+  layout.parsers = std::move(parsers);
+  layout.names = ColumnNames(schema.fields(), /*exact=*/true);
+  layout.null_words = NullWords(options.NullWordList());
+  layout.require_known_key = layout.rescue = false;
+  layout.exact_keys = true;
+  return layout;
+}
+
 Status CheckMapKeys(std::span<const SchemaNode> nodes) {
   for (const SchemaNode& node : nodes) {
     if (node.field->type()->id() == arrow::Type::MAP &&
@@ -60,6 +72,30 @@ Status CheckMapKeys(std::span<const SchemaNode> nodes) {
     }
   }
   return Status::OK();
+}
+
+void ParseValues(const Layout& layout, bool one_column, std::string_view text,
+                 std::span<const RecordSpan> values, ParsedBlock* out) {
+  Lexer lexer(layout.syntax);
+  TokenTable tokens(layout.nodes);
+  Shredder shredder(layout, &lexer, &tokens);
+  out->Reset(text);
+  shredder.StartBlock(text, out);
+  for (const RecordSpan value : values) {
+    lexer.set_end(text.data() + value.end);
+    const char* const at = lexer.SkipSpace(text.data() + value.begin);
+    const char* const end = one_column   ? shredder.ReadFirstColumn(at)
+                            : *at == '{' ? shredder.Read(at)
+                                         : lexer.Fail(at, "expected an object");
+    if (end != nullptr) {
+      shredder.Keep(value);
+    } else {
+      shredder.Forget(at);
+      out->AddFault({.record = value, .cause = Cause::kSyntax}, lexer.error().problem);
+    }
+  }
+  Converter(layout, tokens).Convert(out);
+  out->SortFaults();
 }
 
 std::unique_ptr<TextFormat> MakeFormat(Layout layout) {

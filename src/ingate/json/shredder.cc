@@ -110,6 +110,12 @@ void Shredder::Forget(const char* at) {
   return end;
 }
 
+const char* Shredder::ReadFirstColumn(const char* at) {
+  rescued_.clear();
+  unknown_keys_.clear();
+  return ReadValue(0, tokens_.levels[0].AddRow(0), at, 0);
+}
+
 const char* Shredder::ReadUnusualValue(int32_t node, Slot* row, const char* at, int depth) {
   const Place& place = tokens_.places[node];
   at = lexer_.SkipSpace(at);
@@ -224,6 +230,12 @@ const char* Shredder::ReadAgain(int32_t node, size_t row, const char* at, int de
   at = lexer_.SkipSpace(at);
   const char* end = lexer_.SkipValue(at, depth);
   if (end == nullptr) return nullptr;
+  if (const Place& place = tokens_.places[node];
+      layout_.last_value_wins && place.shape == Shape::kScalar) {
+    Level& level = tokens_.levels[place.level];
+    level.slots[(row * level.width) + place.slot].token = TokenAt(at, end, IsQuote(*at));
+    return end;
+  }
   std::string other_buffer;
   const std::string_view first = tokens_.TextOf(tokens_.SlotOf(node, row).token);
   if (IsQuote(first[0]) != IsQuote(*at) ||

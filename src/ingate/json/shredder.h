@@ -26,6 +26,8 @@ class Shredder final : public RecordReader {
   void StartBlock(std::string_view text, ParsedBlock* out);
 
   const char* Read(const char* at) override;
+  /// As Read, of any value, which is that of the first column.
+  const char* ReadFirstColumn(const char* at);
   bool Keep(RecordSpan record) override;
   void Forget(const char* at) override;
 

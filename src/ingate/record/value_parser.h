@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -47,6 +48,10 @@ constexpr Cause CauseOf(Fit fit) {
   if (fit == Fit::kRange) return Cause::kRange;
   return fit == Fit::kScale ? Cause::kScale : Cause::kSpelling;
 }
+
+/// May yet make a value of text that the node's parser has refused. `value` is of that parser's
+/// type.
+using SecondChance = std::function<bool(int32_t node, std::string_view text, void* value)>;
 
 /// Texts that stand for null.
 class NullWords {

@@ -3,6 +3,8 @@
 #include <arrow/array/data.h>
 #include <arrow/type.h>
 
+#include "ingate/schema/nesting.h"
+
 namespace ingate {
 namespace {
 
@@ -12,10 +14,9 @@ std::shared_ptr<arrow::DataType> Loosened(const std::shared_ptr<arrow::DataType>
     const auto& map = static_cast<const arrow::MapType&>(*type);
     return arrow::map(Loosened(map.key_type()), Loosened(map.item_type()));
   }
-  if (type->id() != arrow::Type::STRUCT) return type;
-  arrow::FieldVector fields = type->fields();
+  arrow::FieldVector fields = ChildrenOf(*type);
   for (auto& field : fields) field = AsNullable(*field);
-  return arrow::struct_(fields);
+  return WithChildren(type, fields);
 }
 
 }  // namespace

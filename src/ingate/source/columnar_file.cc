@@ -13,6 +13,7 @@
 #include "ingate/base/text.h"
 #include "ingate/columnar/binding.h"
 #include "ingate/record/utf8.h"
+#include "ingate/schema/nesting.h"
 #include "ingate/schema/nullable.h"
 #include "ingate/schema/schema.h"
 
@@ -25,7 +26,7 @@ using TypePointer = std::shared_ptr<arrow::DataType>;
 // Of a plain type; null if Spark has none for it.
 TypePointer SparkType(const TypePointer& type) {
   constexpr int kUint64Digits = 20;
-  arrow::FieldVector fields = (type->id() == Type::MAP ? type->field(0)->type() : type)->fields();
+  arrow::FieldVector fields = ChildrenOf(*type);
   for (auto& field : fields) {
     const TypePointer inner = SparkType(field->type());
     if (!inner) return nullptr;

@@ -12,6 +12,7 @@
 #include "ingate/csv/format.h"
 #include "ingate/json/layout.h"
 #include "ingate/record/modes.h"
+#include "ingate/schema/nesting.h"
 #include "ingate/schema/nullable.h"
 #include "ingate/schema/schema.h"
 #include "ingate/schema/spark_types.h"
@@ -51,8 +52,7 @@ Status CheckColumns(const arrow::FieldVector& fields, const Options& options) {
                         fmt::format("{} cannot be read as {}. Read it as STRING, and cast that.",
                                     Quoted(name), ToDdl(type)));
     }
-    const bool is_map = type.id() == arrow::Type::MAP;
-    ARROW_RETURN_NOT_OK(CheckColumns((is_map ? *type.field(0)->type() : type).fields(), options));
+    ARROW_RETURN_NOT_OK(CheckColumns(ChildrenOf(type), options));
   }
   return Status::OK();
 }

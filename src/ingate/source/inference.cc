@@ -14,6 +14,7 @@
 #include "ingate/infer/counting.h"
 #include "ingate/infer/typing.h"
 #include "ingate/record/modes.h"
+#include "ingate/schema/nesting.h"
 #include "ingate/schema/nodes.h"
 #include "ingate/schema/schema.h"
 #include "ingate/source/columnar_file.h"
@@ -35,12 +36,12 @@ Status NothingToInferFrom() {
 TypePointer PreferZoneless(const TypePointer& type, const TypePointer& zoneless) {
   if (zoneless->id() == arrow::Type::TIMESTAMP) return arrow::timestamp(arrow::TimeUnit::MICRO);
   if (type->id() != zoneless->id() || type->num_fields() != zoneless->num_fields()) return type;
-  arrow::FieldVector fields = type->fields();
-  for (int child = 0; auto& field : fields) {
-    field = field->WithType(PreferZoneless(field->type(), zoneless->field(child++)->type()));
+  arrow::FieldVector fields = ChildrenOf(*type);
+  const arrow::FieldVector others = ChildrenOf(*zoneless);
+  for (size_t child = 0; auto& field : fields) {
+    field = field->WithType(PreferZoneless(field->type(), others[child++]->type()));
   }
-  if (type->id() == arrow::Type::LIST) return arrow::list(fields[0]);
-  return type->id() == arrow::Type::STRUCT ? arrow::struct_(fields) : type;
+  return WithChildren(type, fields);
 }
 
 class Inferrer {

@@ -160,7 +160,11 @@ Status ApplyDefaults(const Settings& settings, const Given& given, Options* opti
                                   "as UTF-8 or windows-1252.",
                                   Quoted(read.encoding)));
   }
-  if (options->format == SourceFormat::kCsv) return csv::MakeDialect(read).Value(&options->dialect);
+  if (options->format == SourceFormat::kCsv) {
+    ARROW_ASSIGN_OR_RAISE(options->dialect, csv::MakeDialect(read));
+    options->dialect.closes_at_last_quote = true;
+    return Status::OK();
+  }
   if (read.skip_rows == 0) return Status::OK();
   return UsageError("UNSUPPORTED_OPTION", "The option skipRows is for CSV only.");
 }

@@ -50,14 +50,9 @@ Result<OpenedFile> OpenCsv(const SourceFile& file, const Dataset& dataset,
 }
 
 json::Layout JsonLayout(const Options& options, const Projection& projection) {
-  // Spark tells JSON's keys apart by their letter case, whatever the session says.
-  json::Layout layout{.nodes = NodesOf(*projection.schema),
-                      .parsers = projection.spellings.parsers,
-                      .names = ColumnNames(projection.schema->fields(), /*exact=*/true),
-                      .null_words = NullWords(options.read.NullWordList()),
-                      .require_known_key = false,
-                      .exact_keys = true,
-                      .rescue = projection.rescue};
+  json::Layout layout =
+      json::SparkLayout(*projection.schema, projection.spellings.parsers, options.read);
+  layout.rescue = projection.rescue;
   for (size_t node = 0; node < layout.nodes.size(); ++node) {
     const int32_t parent = layout.nodes[node].parent;
     layout.unwanted.push_back(parent == SchemaNode::kNoParent ? !projection.wanted[node]
