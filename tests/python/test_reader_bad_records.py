@@ -47,7 +47,9 @@ def test_it_is_written_in_every_mode(spark, mode, schema, rows):
 
 
 def test_failfast_writes_the_record_that_stops_it(spark):
-    frame = read(spark, "a.csv", records(range(5), bad={2, 3}), mode="FAILFAST", badRecordsPath="bad")
+    frame = read(
+        spark, "a.csv", records(range(5), bad={2, 3}), mode="FAILFAST", badRecordsPath="bad"
+    )
     for _ in range(2):
         with pytest.raises(PySparkException, match="MALFORMED_RECORD_IN_PARSING"):
             frame.count()

@@ -150,7 +150,11 @@ def test_sub_folders_are_not_skipped_in_silence(spark):
 
 @pytest.mark.parametrize(
     ("options", "nearest"),
-    [({"haeder": True}, "header"), ({"wholetxt": 1}, "wholetext"), ({"mode": "FAILFST"}, "FAILFAST")],
+    [
+        ({"haeder": True}, "header"),
+        ({"wholetxt": 1}, "wholetext"),
+        ({"mode": "FAILFST"}, "FAILFAST"),
+    ],
 )
 def test_a_misspelled_option_names_the_nearest(spark, options, nearest):
     with pytest.raises(PySparkException, match=f"Did you mean {nearest}"):

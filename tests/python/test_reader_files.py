@@ -18,7 +18,7 @@ from reading import read, tuples
 from ingate.errors import AnalysisException, PySparkException
 
 
-def write_table(name, rows_per_group=None, **columns):
+def write_table(name, /, rows_per_group=None, **columns):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
     table = pa.table(columns)
     if name.endswith(".parquet"):
@@ -29,13 +29,17 @@ def write_table(name, rows_per_group=None, **columns):
         kinds = {pa.int64(): "long", pa.string(): "string"}
         fields = [{"name": each.name, "type": ["null", kinds[each.type]]} for each in table.schema]
         with open(name, "wb") as file:
-            fastavro.writer(file, {"type": "record", "name": "r", "fields": fields}, table.to_pylist())
+            fastavro.writer(
+                file, {"type": "record", "name": "r", "fields": fields}, table.to_pylist()
+            )
     return name
 
 
 def records_read(frame, capsys):
     frame.explain("analyze")
-    return int(re.search(r"files: .*records in: ([\d,]+)", capsys.readouterr().out)[1].replace(",", ""))
+    return int(
+        re.search(r"files: .*records in: ([\d,]+)", capsys.readouterr().out)[1].replace(",", "")
+    )
 
 
 @pytest.mark.parametrize("kind", ["parquet", "orc", "avro"])
@@ -146,7 +150,9 @@ def test_a_filter_skips_row_groups_and_loses_no_row(spark, capsys, condition, gr
     )
     frame = spark.read.parquet(name)
     in_memory = spark.createDataFrame(frame.toArrow())
-    assert tuples(frame.filter(condition).select("i")) == tuples(in_memory.filter(condition).select("i"))
+    assert tuples(frame.filter(condition).select("i")) == tuples(
+        in_memory.filter(condition).select("i")
+    )
     assert records_read(frame.filter(condition), capsys) == 10 * groups
 
 
@@ -172,7 +178,9 @@ def test_a_table_that_the_gate_wrote_reads_whole(spark):
     load(write("b.csv", orders(range(10, 15))), partition_by=["qty"])
     frame = spark.read.parquet(TABLE)
     assert frame.columns == ["id", "name", *LINEAGE, "qty"]
-    assert tuples(frame.select("id", "qty").orderBy("id")) == [(i, i % 7) for i in range(15) if i != 4]
+    assert tuples(frame.select("id", "qty").orderBy("id")) == [
+        (i, i % 7) for i in range(15) if i != 4
+    ]
 
 
 def test_each_damaged_file_that_is_skipped_is_named(spark):
@@ -184,7 +192,10 @@ def test_each_damaged_file_that_is_skipped_is_named(spark):
     spark.conf.set("spark.sql.files.ignoreCorruptFiles", "true")
     with pytest.warns(match="is skipped") as caught:
         assert tuples(spark.read.parquet("in")) == [(1,)]
-    assert [Path(str(each.message).split()[0]).name for each in caught] == ["a.parquet", "c.parquet"]
+    assert [Path(str(each.message).split()[0]).name for each in caught] == [
+        "a.parquet",
+        "c.parquet",
+    ]
 
 
 def test_ignore_corrupt_files_does_not_excuse_a_malformed_record(spark):
