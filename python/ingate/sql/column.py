@@ -155,12 +155,13 @@ class Column:
         return _call("[]", self, name)
 
     def withField(self, fieldName: str, col: Column) -> Column:
-        """Not supported."""
-        refuse("Column.withField")
+        """The struct with a field added or replaced. Dots reach into inner structs."""
+        name = expect("fieldName", fieldName, str)
+        return _call("with_field", self, name, expect("col", col, Column))
 
     def dropFields(self, *fieldNames: str) -> Column:
-        """Not supported."""
-        refuse("Column.dropFields")
+        """The struct without these fields, as far as it has them."""
+        return _call("drop_fields", self, *fieldNames)
 
     def over(self, window: object) -> Column:
         """Not supported."""

@@ -231,6 +231,7 @@ Family TimestampFunctions();
 Family MathFunctions();
 Family CollectionFunctions();
 Family ArrayFunctions();
+Family StructFunctions();
 Family HashFunctions();
 Family CheckFunctions();
 Family ParsingFunctions();

@@ -20,8 +20,8 @@ std::vector<Function> AllFunctions() {
        {ArithmeticFunctions(), ComparisonFunctions(), ConditionalFunctions(), StringFunctions(),
         SearchFunctions(), RegexFunctions(), EncodingFunctions(), FormatFunctions(),
         JsonPathFunctions(), DatetimeFunctions(), TimestampFunctions(), MathFunctions(),
-        CollectionFunctions(), ArrayFunctions(), HashFunctions(), CheckFunctions(),
-        ParsingFunctions(), PrintingFunctions()}) {
+        CollectionFunctions(), ArrayFunctions(), StructFunctions(), HashFunctions(),
+        CheckFunctions(), ParsingFunctions(), PrintingFunctions()}) {
     all.insert(all.end(), family.begin(), family.end());
   }
   return all;
