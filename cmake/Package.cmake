@@ -50,10 +50,15 @@ if(INGATE_PYTHON)
   file(GLOB native_sources CONFIGURE_DEPENDS python/native/*.cc)
   nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE ${native_sources})
   target_link_libraries(_native PRIVATE ingate ingate_flags ingate::arrow)
-  # Until frame/ defines all that it declares, so that the gate can be imported.
-  target_link_options(_native PRIVATE -fuse-ld=gold LINKER:--weak-unresolved-symbols)
   if(SKBUILD)
     set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/../pyarrow")
     install(TARGETS _native LIBRARY DESTINATION ingate)
+
+    # The engine lists the functions of ingate.sql.functions, so their stubs are made from it.
+    set(stubs ${PROJECT_BINARY_DIR}/functions.pyi)
+    add_custom_target(function_stubs ALL BYPRODUCTS ${stubs}
+      COMMAND ${Python_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/scripts/write_function_stubs.py
+        $<TARGET_FILE:_native> ${stubs})
+    install(FILES ${stubs} DESTINATION ingate/sql)
   endif()
 endif()

@@ -179,7 +179,7 @@ def _of_status(kind: ErrorKind, message: str) -> PySparkException:
 
 def _of_failed_cast(message: str) -> PySparkException:
     # The value comes before the target, and may hold any words.
-    targets = re.findall(r'\bto "?([A-Z]{3,})', message)
+    targets = re.findall(r"read as ([A-Z]+)", message)
     target = targets[-1] if targets else ""
     if target in {"DATE", "TIMESTAMP"}:
         return DateTimeException(message)

@@ -56,10 +56,10 @@ def _parameters(signature: str) -> tuple[list[Parameter], list[str]]:
     parameters: list[Parameter] = []
     takes_text: list[str] = []
     listed = signature.partition("(")[2].removesuffix(")")
-    for declaration in re.findall(r"[^, =]+(?:='[^']*'|=[^,]+)?", listed):
+    for declaration in re.findall(r"""[^, =]+(?:='[^']*'|="[^"]*"|=[^,]+)?""", listed):
         spelling, _, default = declaration.partition("=")
         name = spelling.strip("$*?")
-        if "$" in spelling or default.startswith("'"):
+        if "$" in spelling or default.startswith(("'", '"')):
             takes_text.append(name)
         if "*" in spelling:
             parameters.append(Parameter(name, Parameter.VAR_POSITIONAL))

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import combinations_with_replacement
 from typing import Any, ClassVar, cast, overload
 
 from ingate import _native
@@ -214,7 +216,7 @@ class TimestampNTZType(DatetimeType):
 
 
 class AnsiIntervalType(AtomicType):
-    """A length of time. Only the full range of units can be a column's type."""
+    """A length of time."""
 
     _UNITS: ClassVar[tuple[str, ...]]
 
@@ -229,14 +231,14 @@ class AnsiIntervalType(AtomicType):
 
 
 class DayTimeIntervalType(AnsiIntervalType):
-    """INTERVAL DAY TO SECOND, a `timedelta` in Python."""
+    """An INTERVAL of days to seconds, a `timedelta` in Python."""
 
     DAY, HOUR, MINUTE, SECOND = range(4)
     _UNITS = ("day", "hour", "minute", "second")
 
 
 class YearMonthIntervalType(AnsiIntervalType):
-    """INTERVAL YEAR TO MONTH, a number of months in Python."""
+    """An INTERVAL of years and months, a number of months in Python."""
 
     YEAR, MONTH = range(2)
     _UNITS = ("year", "month")
@@ -493,14 +495,18 @@ class StructType(DataType):
         raise PySparkKeyError(f"[KEY_NOT_EXISTS] The struct has no field {key!r}.")
 
 
-_PLAIN_TYPES = (
-    *(NullType, BooleanType, ByteType, ShortType, IntegerType, LongType, FloatType, DoubleType),
-    *(StringType, BinaryType, DateType, TimestampType, TimestampNTZType, VariantType),
-    *(DayTimeIntervalType, YearMonthIntervalType, CalendarIntervalType, DecimalType),
-)
-_BY_NAME: dict[str, Any] = {kind().jsonValue(): kind for kind in _PLAIN_TYPES} | {
+_BY_NAME: dict[str, Any] = {
     kind.typeName(): kind
-    for kind in (DecimalType, CharType, VarcharType, TimeType, ArrayType, MapType, StructType)
+    for kind in (
+        *(NullType, BooleanType, ByteType, ShortType, IntegerType, LongType, FloatType, DoubleType),
+        *(DecimalType, StringType, CharType, VarcharType, BinaryType, VariantType),
+        *(DateType, TimeType, TimestampType, TimestampNTZType, CalendarIntervalType),
+        *(ArrayType, MapType, StructType),
+    )
+} | {
+    kind(*units).jsonValue(): partial(kind, *units)
+    for kind in (DayTimeIntervalType, YearMonthIntervalType)
+    for units in combinations_with_replacement(range(len(kind._UNITS)), 2)
 }
 
 
