@@ -18,6 +18,8 @@ from bench.workloads.dirty_file import Facts
 
 _PATIENCE_SECONDS = 60
 _SLOWEST_BYTES_PER_SECOND = 5e6
+# Importing numpy starts threads that spin for a while, on the cores that the work needs.
+_ENVIRONMENT = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
 
 
 class RunError(Exception):
@@ -140,7 +142,9 @@ class Runner:
         command = [sys.executable, "-m", "bench.worker", *arguments]
         limit = _PATIENCE_SECONDS + self.source.stat().st_size / _SLOWEST_BYTES_PER_SECOND
         try:
-            worker = subprocess.run(command, capture_output=True, check=False, timeout=limit)
+            worker = subprocess.run(
+                command, capture_output=True, check=False, timeout=limit, env=_ENVIRONMENT
+            )
         except subprocess.TimeoutExpired:
             raise RunError(f"no result within {limit:.0f} s") from None
         seconds = time.perf_counter() - started

@@ -13,6 +13,7 @@
 
 #include "ingate/base/error.h"
 #include "ingate/base/version.h"
+#include "ingate/frame/data_frame.h"
 #include "ingate/gate/gate.h"
 #include "ingate/gate/load_options.h"
 #include "ingate/gate/run_result.h"

@@ -12,6 +12,7 @@
 #include <arrow/util/thread_pool.h>
 
 #include "ingate/frame/batches.h"
+#include "ingate/frame/work_clock.h"
 
 namespace ingate::frame {
 namespace {
@@ -48,6 +49,8 @@ Result<std::vector<Batch>> Group(const std::vector<TypePtr>& types,
   arrow::PushGenerator<std::optional<compute::ExecBatch>> rows;
   auto feeder = rows.producer();
   ARROW_ASSIGN_OR_RAISE(const auto thread, arrow::internal::ThreadPool::Make(1));
+  ARROW_ASSIGN_OR_RAISE(const auto clock, thread->Submit(ClockOfThisThread));
+  int64_t spent = 0;
   const auto finished = acero::DeclarationToExecBatchesAsync(
       acero::Declaration::Sequence(
           {{"source",
@@ -60,6 +63,8 @@ Result<std::vector<Batch>> Group(const std::vector<TypePtr>& types,
         std::optional(compute::ExecBatch({columns.begin(), columns.end()}, columns[0]->length)));
     // Acero's aggregate puts no back-pressure on its source.
     thread->WaitForIdle();
+    const int64_t before = std::exchange(spent, Nanoseconds(*clock.result()));
+    ChargeThisThread(spent - before);
     return finished.is_finished() ? finished.status() : Status::OK();
   });
   feeder.Close();

@@ -44,7 +44,7 @@ int64_t Estimate(const Node& node) {
     const double share = node.inputs.size() > 1 ? 1
                                                 : static_cast<double>(node.output.size() + 1) /
                                                       static_cast<double>(input.output.size() + 1);
-    bytes += static_cast<double>(input.bytes) * share;
+    bytes += static_cast<double>(input.bytes) * std::min(share, 1.0);
   }
   return static_cast<int64_t>(std::min(bytes, 0x1p62));
 }
@@ -183,9 +183,9 @@ Result<std::string> Explain(const Plan& plan, std::string_view mode_name, const 
   AppendTree(root, "", "", mode == Mode::kFormatted ? Numbered : OneLine, &text);
   if (mode == Mode::kFormatted) AppendDetails(root, &text);
   if (mode == Mode::kAnalyze) {
-    text += fmt::format("\n{} in {:.1f} ms on {}. Each stage's time is summed over the threads.\n",
-                        Counted(tally.rows, "record"), spent.count(),
-                        Counted(action.runtime.threads, "thread"));
+    text += fmt::format(
+        "\n{} in {:.1f} ms on {}. A stage's time is processor time, on all threads.\n",
+        Counted(tally.rows, "record"), spent.count(), Counted(action.runtime.threads, "thread"));
   }
   return text;
 }

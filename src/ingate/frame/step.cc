@@ -3,20 +3,18 @@
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
-#include <ctime>
 #include <memory>
 #include <mutex>
 #include <utility>
 
 #include "ingate/base/parallel.h"
 #include "ingate/frame/batches.h"
+#include "ingate/frame/work_clock.h"
 
 namespace ingate::frame {
 namespace {
 
 Status Nothing() { return Status::OK(); }
-
-int64_t ProcessorNanoseconds() { return std::clock() * (1'000'000'000 / CLOCKS_PER_SEC); }
 
 // Stands between a plan and its consumer.
 class Meter final : public BatchSink {
@@ -41,10 +39,9 @@ class Meter final : public BatchSink {
  private:
   template <typename Task>
   std::invoke_result_t<Task> Timed(const Task& task) {
-    const auto start = std::chrono::steady_clock::now();
+    const int64_t start = ThreadNanoseconds();
     auto result = task();
-    const std::chrono::nanoseconds spent = std::chrono::steady_clock::now() - start;
-    tally_->consumer_nanoseconds += spent.count();
+    tally_->consumer_nanoseconds += ThreadNanoseconds() - start;
     return result;
   }
 
@@ -96,9 +93,9 @@ Status Execute(const Plan& plan, const Demand& demand, const Action& action, Bat
   if (tally == nullptr) return ProduceOrReplay(plan, demand, action, sink, nullptr);
   tally->inputs.resize(plan.inputs().size());
   Meter meter(sink, tally);
-  const int64_t start = ProcessorNanoseconds();
+  const int64_t start = ProcessNanoseconds();
   Status status = ProduceOrReplay(plan, demand, action, &meter, tally);
-  tally->total_nanoseconds = ProcessorNanoseconds() - start;
+  tally->total_nanoseconds = ProcessNanoseconds() - start;
   return status;
 }
 

@@ -11,6 +11,7 @@
 #include "ingate/frame/operators.h"
 #include "ingate/frame/rewrite.h"
 #include "ingate/frame/step.h"
+#include "ingate/schema/nesting.h"
 #include "ingate/schema/schema.h"
 
 namespace ingate::frame {
@@ -65,6 +66,20 @@ PlanPtr Apply(Side side) {
   return side.plan;
 }
 
+// The type of both if they differ only in the names and nullability of their fields; else null.
+TypePtr ByPosition(const TypePtr& left, const arrow::DataType& right) {
+  if (!expr::IsNested(*left)) return left->Equals(right) ? left : nullptr;
+  arrow::FieldVector own = ChildrenOf(*left);
+  const arrow::FieldVector other = ChildrenOf(right);
+  if (left->id() != right.id() || own.size() != other.size()) return nullptr;
+  for (size_t i = 0; i < own.size(); ++i) {
+    const TypePtr type = ByPosition(own[i]->type(), *other[i]->type());
+    if (!type) return nullptr;
+    own[i] = arrow::field(own[i]->name(), type, own[i]->nullable() || other[i]->nullable());
+  }
+  return WithChildren(left, own);
+}
+
 // Casts both sides' visible columns to their common types.
 Result<std::pair<Side, Side>> Widen(const PlanPtr& left, const PlanPtr& right,
                                     std::string_view operation, const Settings& settings) {
@@ -78,7 +93,8 @@ Result<std::pair<Side, Side>> Widen(const PlanPtr& left, const PlanPtr& right,
                     operation, Counted(std::ssize(a.items), "column"), b.items.size()));
   }
   for (size_t i = 0; i < a.items.size(); ++i) {
-    const TypePtr type = expr::CommonType(a.items[i].bound.type, b.items[i].bound.type, settings);
+    TypePtr type = expr::CommonType(a.items[i].bound.type, b.items[i].bound.type, settings);
+    if (!type) type = ByPosition(a.items[i].bound.type, *b.items[i].bound.type);
     if (!type) {
       return UsageError("INCOMPATIBLE_COLUMN_TYPE",
                         fmt::format("{}: column {}, {}, is {} in the first frame and {} in the "

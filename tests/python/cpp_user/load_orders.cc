@@ -14,5 +14,12 @@ int main() {
     return 1;
   }
   std::cout << result->clean << " clean, " << result->quarantined << " quarantined\n";
+
+  const ingate::Session session;
+  const ingate::Result<std::string> shown = ingate::DataFrame::Read(session, {.paths = {"table"}})
+                                                .Filter("id > 1")
+                                                .SelectExpr({"id * 2 AS twice"})
+                                                .Show();
+  std::cout << (shown.ok() ? *shown : shown.status().message());
   return 0;
 }
