@@ -25,6 +25,8 @@ struct Attribute {
   std::string qualifier;
   /// A name finds it only if it finds no other, and `*` leaves it out.
   bool hidden = false;
+  /// It repeats an earlier column, which is the one that a reference finds.
+  bool repeat = false;
 };
 
 struct Scope {

@@ -32,7 +32,7 @@ std::vector<int> Matches(std::span<const std::string> path, size_t parts, bool h
   std::vector<int> found;
   for (int i = 0; i < std::ssize(scope.attributes); ++i) {
     const Attribute& attribute = scope.attributes[i];
-    if (attribute.hidden != hidden) continue;
+    if (attribute.hidden != hidden || attribute.repeat) continue;
     if (parts == 2 &&
         (attribute.qualifier.empty() || !scope.settings->SameName(attribute.qualifier, path[0]))) {
       continue;
@@ -82,7 +82,8 @@ Result<int> ResolveAttribute(const Expr& attribute, const Scope& scope) {
   for (const bool hidden : {false, true}) {
     std::optional<int> found;
     for (int i = 0; i < std::ssize(scope.attributes); ++i) {
-      if (scope.attributes[i].id != attribute->id || scope.attributes[i].hidden != hidden) continue;
+      const Attribute& each = scope.attributes[i];
+      if (each.id != attribute->id || each.hidden != hidden || each.repeat) continue;
       if (found) {
         return UsageError(
             "AMBIGUOUS_REFERENCE",

@@ -171,7 +171,9 @@ class Analysis {
                           }));
     ARROW_ASSIGN_OR_RAISE(const Expr split,
                           Rewrite(result, [&](const Expr& part) { return Replace(part); }));
-    return result->kind == Expr::Kind::kAlias ? split : split.Alias(ColumnName(named));
+    return result->kind == Expr::Kind::kAlias
+               ? split
+               : split.Alias(expr::ColumnName(named, input_.Scope(settings_)));
   }
 
  private:

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <set>
+#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
@@ -130,7 +131,7 @@ std::vector<Item> KeepVisible(const Output& input) {
 
 Result<Item> BindItem(const Expr& expr, const expr::Scope& scope) {
   ARROW_ASSIGN_OR_RAISE(expr::Bound bound, expr::Bind(expr, scope));
-  const std::string name = ColumnName(expr);
+  const std::string name = expr::ColumnName(expr, scope);
   const bool is_reference = expr->kind == Expr::Kind::kName || expr->kind == Expr::Kind::kAttribute;
   if (bound.column && is_reference) {
     expr::Attribute attribute = scope.attributes[*bound.column];
@@ -154,9 +155,14 @@ PlanPtr Project(const PlanPtr& input, std::vector<Item> items) {
   const auto slot_of = [&](int column) { return merge ? below->slots().picked[column] : column; };
 
   Slots slots;
+  std::unordered_map<int64_t, int> columns;
   if (merge) slots.computed = below->slots().computed;
   for (Item& item : items) {
+    // Two sides of a join may have one id, but only a repeat has the same column too.
     if (item.bound.column) {
+      const bool was_repeat = input->output().attributes[*item.bound.column].repeat;
+      const auto [first, is_new] = columns.emplace(item.attribute.id, *item.bound.column);
+      item.attribute.repeat = !is_new && (was_repeat || first->second == *item.bound.column);
       slots.picked.push_back(slot_of(*item.bound.column));
     } else {
       slots.picked.push_back(static_cast<int>(base->output().size() + slots.computed.size()));
