@@ -134,7 +134,7 @@ Result<expr::Bound> BindWidely(const Expr& expr, const Output& input, const Sett
                                Result<expr::Bound> (*bind)(const Expr&, const expr::Scope&)) {
   const auto computed = [&](const Expr& part) -> Rewritten {
     if (!IsAggregate(part)) return std::nullopt;
-    const std::string name = ColumnName(part);
+    const std::string name = ColumnName(AsNamed(part));
     for (const expr::Attribute& attribute : input.attributes) {
       if (settings.SameName(attribute.field->name(), name)) return Refer(attribute);
     }
