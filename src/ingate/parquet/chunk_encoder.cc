@@ -19,6 +19,7 @@ namespace {
 constexpr size_t kMaxDictionaryBytes = 8 << 20;
 // Working memory that has grown to hold a page of this size is given back.
 constexpr size_t kHugePageBytes = 4 << 20;
+constexpr size_t kShortestProbe = 128;
 
 template <typename Values>
 struct TypedMemory {
@@ -230,7 +231,13 @@ class Chunk {
                                          static_cast<double>(values_read_) /
                                          static_cast<double>(rows_read_)};
     const size_t half = values.size() / 2;
-    dictionary_.Index(values.first(half), memory_.indices.data());
+    // A short chunk is little more than its first page, so a trial of all that would cost as much
+    // as writing it. If a sixteenth of it has next to no repeats, most of its values are unique.
+    size_t probed = (values.size() + static_cast<size_t>(trial.values_left)) / 16;
+    if (!trial.first_page || probed < kShortestProbe || probed > half) probed = 0;
+    dictionary_.Index(values.first(probed), memory_.indices.data());
+    if (probed > 0 && (probed - dictionary_.size()) * 64 < probed) return false;
+    dictionary_.Index(values.first(half).subspan(probed), memory_.indices.data() + probed);
     trial.entries_halfway = dictionary_.size();
     dictionary_.Index(values.subspan(half), memory_.indices.data() + half);
     trial.entries = dictionary_.size();

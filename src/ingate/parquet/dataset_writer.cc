@@ -11,8 +11,6 @@
 #include <arrow/type.h>
 
 #include "ingate/base/parallel.h"
-#include "ingate/io/disk.h"
-#include "ingate/io/files.h"
 #include "ingate/parquet/parquet_format.h"
 #include "ingate/parquet/partitioner.h"
 #include "ingate/parquet/reorder.h"
@@ -65,11 +63,11 @@ class Writer final : public DatasetWriter {
       : options_(std::move(options)),
         partitioner_(std::move(schema), options_.partition_by, options_.max_partitions,
                      options_.style),
-        folder_(std::move(folder)),
         group_bytes_(
             std::clamp(static_cast<int64_t>(options_.format->chunks()) * kGroupBytesPerColumn,
                        kGroupBytes, kLargestGroupBytes)),
-        queue_(options_.format, folder_, !options_.files, options_.threads, options_.stop) {}
+        queue_(options_.format, std::move(folder), !options_.files, options_.threads,
+               options_.stop) {}
 
   Result<Batch> Prepare(Batch batch) const override {
     for (int i = 0; i < std::ssize(batch.columns); ++i) {
@@ -101,11 +99,7 @@ class Writer final : public DatasetWriter {
     for (size_t i = 0; i < lanes_.size(); ++i) queue_.Add(i, lanes_[i].pile.Take(), true);
     ARROW_RETURN_NOT_OK(ParallelFor(options_.threads, options_.threads,
                                     [&](size_t /*thread*/) { return queue_.Work(); }));
-    ARROW_ASSIGN_OR_RAISE(std::vector<WrittenFile> files, queue_.Finish());
-    SyncSet written;
-    for (const WrittenFile& file : files) written.Add(JoinPath(folder_, file.name));
-    ARROW_RETURN_NOT_OK(written.Sync());
-    return files;
+    return queue_.Finish();
   }
 
  private:
@@ -200,7 +194,6 @@ class Writer final : public DatasetWriter {
 
   const WriteOptions options_;
   const Partitioner partitioner_;
-  const std::string folder_;
   const int64_t group_bytes_;
   RowGroupQueue queue_;
 

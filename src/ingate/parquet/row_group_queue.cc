@@ -15,6 +15,12 @@ constexpr int64_t kFileBytes = int64_t{512} << 20;
 constexpr int64_t kMostRowGroupsInFile = 4096;
 // What the footers of all open files may take before files are ended early.
 constexpr int64_t kFooterMemory = 48 << 20;
+constexpr size_t kFilesToSync = 32;
+
+template <typename T>
+bool IsReady(const std::future<T>& future) {
+  return future.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
 
 template <typename T>
 T TakeLast(std::vector<T>* items) {
@@ -104,9 +110,7 @@ void RowGroupQueue::StartWriting(Lane* lane, Lock* lock) {
     return;
   }
   // A thread that only waits for the disk leaves the core to others.
-  std::erase_if(background_writes_, [](const std::future<void>& write) {
-    return write.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
-  });
+  std::erase_if(background_writes_, IsReady<void>);
   background_writes_.push_back(std::async(std::launch::async, [this, lane] {
     Lock own_lock(mutex_);
     WriteEncodedGroups(lane, &own_lock);
@@ -150,13 +154,32 @@ Status RowGroupQueue::Write(const Group& group, size_t lanes, Lane* lane) {
   ARROW_RETURN_NOT_OK(writer.Write(encoded, ends_file));
   lane->files.back().rows += group.rows;
   lane->files.back().bytes = writer.bytes();
-  if (ends_file) lane->writer.reset();
+  if (!ends_file) return Status::OK();
+  lane->writer.reset();
+  return SyncSoon(JoinPath(folder_, lane->files.back().name));
+}
+
+// Hundreds of partitions end together, and the disk can take the first while the rest are encoded.
+Status RowGroupQueue::SyncSoon(std::string path) {
+  const std::scoped_lock lock(mutex_);
+  unsynced_.Add(std::move(path));
+  if (++unsynced_files_ < kFilesToSync) return Status::OK();
+  if (background_sync_.valid()) {
+    if (!IsReady(background_sync_)) return Status::OK();
+    ARROW_RETURN_NOT_OK(background_sync_.get());
+  }
+  unsynced_files_ = 0;
+  background_sync_ =
+      std::async(std::launch::async,
+                 [files = std::exchange(unsynced_, {})]() mutable { return files.Sync(); });
   return Status::OK();
 }
 
 Result<std::vector<WrittenFile>> RowGroupQueue::Finish() {
   background_writes_.clear();
   ARROW_RETURN_NOT_OK(status_);
+  ARROW_RETURN_NOT_OK(unsynced_.Sync());
+  if (background_sync_.valid()) ARROW_RETURN_NOT_OK(background_sync_.get());
   std::vector<WrittenFile> files;
   for (const Lane& lane : lanes_) {
     files.insert(files.end(), lane.files.begin(), lane.files.end());

@@ -13,6 +13,7 @@
 
 #include "ingate/base/error.h"
 #include "ingate/base/stop.h"
+#include "ingate/io/disk.h"
 #include "ingate/parquet/dataset_writer.h"
 #include "ingate/parquet/file_format.h"
 
@@ -35,7 +36,7 @@ class RowGroupQueue {
   /// Returns once no chunk is left to start on, and the disk is not far behind.
   Status Work();
 
-  /// Waits for the last writes. No other call may be under way, and no work left.
+  /// Waits until every file is durable. No other call may be under way, and no work left.
   Result<std::vector<WrittenFile>> Finish();
 
  private:
@@ -72,6 +73,7 @@ class RowGroupQueue {
   bool CanWrite(const Lane& lane) const;
   void WriteEncodedGroups(Lane* lane, Lock* lock);
   Status Write(const Group& group, size_t lanes, Lane* lane);
+  Status SyncSoon(std::string path);
 
   const std::shared_ptr<const FileFormat> format_;
   const size_t chunks_;
@@ -90,6 +92,9 @@ class RowGroupQueue {
   std::vector<std::unique_ptr<GroupEncoder>> idle_encoders_;
   std::vector<Chunks> idle_chunks_;
   Status status_;
+  SyncSet unsynced_;
+  size_t unsynced_files_ = 0;
+  std::future<Status> background_sync_;
   /// Last, so that they end before anything else is destroyed.
   std::deque<std::future<void>> background_writes_;
 };
