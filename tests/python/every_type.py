@@ -97,3 +97,8 @@ def make():
         arrays[name] = pa.concat_arrays(parts)[:ROWS]
         ddl.append(f"{name} {sql_type}")
     return ", ".join(ddl), pa.table(arrays)
+
+
+def around_the_extremes(ddl, table, rows):
+    """A slice at an odd offset, and its DDL with every column nullable."""
+    return ddl.replace(" NOT NULL", ""), table.slice((ROWS - rows) // 2 - 1, rows)

@@ -88,6 +88,11 @@ def sample():
 
 
 @pytest.fixture(scope="module")
+def extremes(sample):
+    return every_type.around_the_extremes(*sample, rows=20_000)
+
+
+@pytest.fixture(scope="module")
 def lake(sample, tmp_path_factory):
     ddl, table = sample
     folder = tmp_path_factory.mktemp("lake")
@@ -216,3 +221,51 @@ def test_the_quarantine_can_be_read(read, tmp_path):
         "reason": ["encoding", "field_count"],
         "raw": [b"1,caf\xe9,1", b"2,b"],
     }
+
+
+@pytest.mark.parametrize(
+    ("codec", "partition_by"),
+    [("snappy", "region"), ("zstd", None), ("gzip", None), ("none", None)],
+)
+def test_what_a_data_frame_writes(read, spark, extremes, tmp_path, codec, partition_by):
+    ddl, expected = extremes
+    frame = spark.createDataFrame(expected, ddl).repartition(2)
+    frame.write.parquet(tmp_path / "out", partitionBy=partition_by, compression=codec)
+
+    table = read(tmp_path / "out").sort_by("id")
+
+    names = expected.column_names
+    assert [name for name in names if comparable(table[name]) != comparable(expected[name])] == []
+
+
+@pytest.mark.parametrize(
+    ("format", "codec"), [("csv", "gzip"), ("csv", "bzip2"), ("json", "none"), ("json", "zstd")]
+)
+def test_spark_reads_the_text_that_a_data_frame_writes(
+    real_spark, spark, extremes, tmp_path, format, codec
+):
+    ddl, expected = extremes
+    frame = spark.createDataFrame(expected, ddl)
+    frame.write.save(
+        tmp_path / "out", format, partitionBy="region", compression=codec, nullValue="NA"
+    )
+
+    options = {"escape": '"', "multiLine": True, "nullValue": "NA"} if format == "csv" else {}
+    read = real_spark.read.load(str(tmp_path / "out"), format, ddl, **options)
+    table = read.toArrow().sort_by("id")
+
+    names = expected.column_names
+    assert [name for name in names if comparable(table[name]) != comparable(expected[name])] == []
+
+
+def test_the_folder_of_a_data_frame_needs_no_glob(spark):
+    frame = spark.range(4).selectExpr("id", "id % 2 AS k", "'a' AS text")
+    frame.write.parquet("out", partitionBy="k")
+    frame.select("text", "k", "id").write.parquet("out", "append", "k")
+
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
+        assert database.sql("SELECT sum(id), sum(k) FROM read_parquet('out')").fetchall() == [
+            (12, 4)
+        ]
+    assert pl.read_parquet("out").select("id", "k").sum().row(0) == (12, 4)
+    assert pc.sum(pq.read_table("out")["id"]).as_py() == 12
