@@ -39,7 +39,10 @@ void Parser::Parse(const TextBlock& block, ParsedBlock* out) {
   for (const auto& [row, record] : ragged_) {
     first_fields_[row] = tokenizer_.Pad(*record, layout_.fields);
   }
-  const bool invalid = !IsUtf8(block.text.substr(0, out->consumed)) && FindInvalidBytes(out);
+  const bool only_counts =
+      !layout_.check_fields && layout_.bindings.empty() && layout_.rescued.empty();
+  const bool invalid =
+      !only_counts && !IsUtf8(block.text.substr(0, out->consumed)) && FindInvalidBytes(out);
   ReadColumns(invalid && layout_.partial_rows, out);
   out->SortFaults();
 }
