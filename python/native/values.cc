@@ -1,5 +1,6 @@
 #include "values.h"
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <string>
@@ -246,8 +247,11 @@ class Appender {
     if (PyDict_Check(value.ptr())) return nb::borrow(value);
     if (!IsSequence(value)) return nb::getattr(value, "__dict__", nb::none());
     if (!rules_.by_name) return nb::none();
-    if (nb::hasattr(value, "__fields__")) return value.attr("asDict")();
-    return nb::hasattr(value, "_asdict") ? value.attr("_asdict")() : nb::none();
+    const char* const to_dict = nb::hasattr(value, "__fields__") ? "asDict" : "_asdict";
+    if (!nb::hasattr(value, to_dict)) return nb::none();
+    const auto named = nb::cast<nb::dict>(value.attr(to_dict)());
+    const auto has = [&](const nb::str& name) { return named.contains(name); };
+    return std::ranges::any_of(names_, has) ? nb::object(named) : nb::none();
   }
 
   Status AppendStruct(nb::handle value) {

@@ -11,7 +11,7 @@ namespace ingate::python {
 struct ValueRules {
   /// Whether an int, a float or a Decimal may stand for another of them that equals it.
   bool any_number = false;
-  /// Whether Rows and named tuples give their fields by name rather than by position.
+  /// Whether Rows and named tuples go by name rather than by position, if they have one of ours.
   bool by_name = false;
 };
 

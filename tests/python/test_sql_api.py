@@ -1,6 +1,7 @@
 """Sessions, functions, errors, and what is not supported."""
 
 import ast
+import copy
 import inspect
 import pydoc
 import subprocess
@@ -76,6 +77,11 @@ def test_a_frame_describes_itself(spark, capsys):
     assert not df.unpersist().is_cached
 
 
+def test_replace_keeps_the_spelling_of_a_name(spark):
+    df = copy.copy(spark.createDataFrame([("a", "a")], "s STRING, t STRING"))
+    assert repr(df.replace("a", "b", subset="S").first()) == "Row(s='b', t='a')"
+
+
 def test_a_notebook_gets_a_table_unless_it_is_switched_off(spark):
     df = spark.createDataFrame([("<b>",)], "tag STRING")
     assert "<td>&lt;b&gt;</td>" in df._repr_html_()
@@ -111,6 +117,7 @@ def test_functions_are_ordinary_ones(spark):
         "df.rdd",
         "df.createOrReplaceTempView('t')",
         "df.writeStream",
+        "df.withColumn('s', F.struct('id')).replace(1, 2, 's.id')",
         "df.groupBy().pivot('id')",
         "df.write.saveAsTable('t')",
         "spark.sql('SELECT 1')",

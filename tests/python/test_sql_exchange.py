@@ -110,6 +110,8 @@ def test_named_values_stay_under_their_names(spark):
     rows = [Row(a=1, b=2), Row(b=4, a=3), swapped(6, 5), {"b": 8, "a": 7}]
     assert spark.createDataFrame(rows).collect() == [(1, 2), (3, 4), (5, 6), (7, 8)]
     assert spark.createDataFrame([{"b": 1, "a": 2}], ["b", "a"]).first().b == 1
+    nested = pd.DataFrame({"s": [{"b": 2, "a": 1}]})
+    assert spark.createDataFrame(nested, "s STRUCT<a: INT, b: INT>").first().s == (1, 2)
 
 
 def test_without_verification_a_number_may_stand_for_an_equal_one(spark):
@@ -146,6 +148,7 @@ def test_numpy_values_keep_their_types(spark):
 
 
 @pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas")
+@pytest.mark.filterwarnings("ignore:The copy keyword is deprecated")
 def test_pandas_goes_out_as_from_pyspark(spark, real_spark):
     rows = [
         (

@@ -33,7 +33,7 @@ def make_function(name: str) -> Callable[..., Column]:
             if parameter.kind is Parameter.VAR_POSITIONAL:
                 arguments += ((parameter.name, each) for each in spread(value or ()))
             elif value is None and parameter.default is not Parameter.empty:
-                arguments.append((parameter.name, parameter.default))
+                arguments.append((parameter.name, Column(literal(parameter.default))))
             else:
                 arguments.append((parameter.name, value))
             # Optional arguments at the end are left out.
@@ -59,7 +59,7 @@ def _parameters(signature: str) -> tuple[list[Parameter], list[str]]:
     for declaration in re.findall(r"""[^, =]+(?:='[^']*'|="[^"]*"|=[^,]+)?""", listed):
         spelling, _, default = declaration.partition("=")
         name = spelling.strip("$*?")
-        if "$" in spelling or default.startswith(("'", '"')):
+        if "$" in spelling:
             takes_text.append(name)
         if "*" in spelling:
             parameters.append(Parameter(name, Parameter.VAR_POSITIONAL))

@@ -100,4 +100,4 @@ def _from_arrow(spark: SparkSession, data: Any, kind: DataType | None) -> DataFr
     if df.schema == schema:
         return df
     # A cast could round. This way each value is checked.
-    return _from_rows(spark, df.collect(), schema, any_number=True, by_name=False)
+    return _from_rows(spark, list(map(tuple, df.collect())), schema, any_number=True, by_name=True)

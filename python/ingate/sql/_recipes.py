@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
+from ingate._unsupported import refuse
 from ingate.errors import PySparkTypeError, PySparkValueError
 from ingate.sql._arguments import Missing
 from ingate.sql.column import Column, _call
@@ -31,14 +33,22 @@ def replace(df: DataFrame, old: Any, new: Any, subset: list[str] | None) -> Data
             "[MIXED_TYPE_REPLACEMENT] The values must be all numbers, all text or all booleans."
         )
     columns = {}
-    for field in (df if subset is None else df.select(subset)).schema:
-        if isinstance(field.dataType, tuple(kinds)):
-            column = df[_quoted(field.name)]
-            branches = [(column == key, lit(value).cast(field.dataType)) for key, value in pairs]
-            columns[field.name] = _call("when", *(part for b in branches for part in b), column)
-    # By the frame's own spelling of each name.
-    own = {df.select(df[_quoted(name)]).columns[0]: column for name, column in columns.items()}
-    return df.withColumns(own)
+    for name in df.columns if subset is None else (_own_name(df, each) for each in subset):
+        column = df[_quoted(name)]
+        kind = df.select(column).schema[0].dataType
+        if isinstance(kind, tuple(kinds)):
+            branches = [(column == key, lit(value).cast(kind)) for key, value in pairs]
+            columns[name] = _call("when", *chain.from_iterable(branches), column)
+    return df.withColumns(columns)
+
+
+def _own_name(df: DataFrame, name: str) -> str:
+    """How the frame spells the column that `name` finds."""
+    [found] = df.select(name).columns
+    kept = df.drop(found).columns
+    if name not in {found, _quoted(found)} or kept == df.columns:
+        refuse("Replacing values within a struct")
+    return next(each for each in df.columns if each not in kept)
 
 
 def _replacements(old: Any, new: Any) -> list[tuple[Any, Any]]:

@@ -95,7 +95,7 @@ class DataFrame(Partial):
         raise wrong_type("item", item, "a name, a position, a condition or a list")
 
     def __getattr__(self, name: str) -> Column:
-        if name != "_frame" and name in self.columns and name not in self._LACKING.split():
+        if "_frame" in vars(self) and name in self.columns and name not in self._LACKING.split():
             return self[_quoted(name)]
         column: Column = super().__getattr__(name)
         return column
