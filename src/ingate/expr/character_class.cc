@@ -122,9 +122,7 @@ std::optional<CharacterClass> CharacterClass::Shorthand(char32_t letter, bool un
   }
   const char32_t small = letter | 0x20;
   if (small == 'h' || small == 'v' || !unicode) {
-    // PCRE2 10.42 loses track of \D, \S and \W in brackets that also hold a property.
-    const std::string escape = {'\\', static_cast<char>(letter)};
-    return letter == small ? OfItems(escape) : OfAtom(escape);
+    return OfItems(std::string{'\\', static_cast<char>(letter)});
   }
   const CharacterClass set =
       small == 'w' ? OfItems(kUnicodeWord) : *Named(small == 'd' ? "Digit" : "Space", true, false);

@@ -14,6 +14,7 @@
 namespace ingate::expr {
 namespace {
 
+using Shape = TranslatedRegex::Shape;
 using Text = std::string_view;
 
 constexpr size_t kMaxPatternSize = 32'768;
@@ -83,8 +84,9 @@ class Translator {
     }
   }
 
-  Status Add(Text pcre, bool repeatable = true) {
+  Status Add(Text pcre, bool repeatable = true, Shape shape = Shape::kOther) {
     result_.pcre += pcre;
+    result_.shape = shape;
     result_.literal.reset();
     repeatable_ = repeatable;
     return Status::OK();
@@ -92,7 +94,8 @@ class Translator {
 
   // PCRE2's own flag folds case in every script, so it serves only for (?iu).
   Status AddClass(const CharacterClass& set) {
-    return Add(UnicodeCaseless() ? fmt::format("(?i:{})", set.ToPcre()) : set.ToPcre());
+    return Add(UnicodeCaseless() ? fmt::format("(?i:{})", set.ToPcre()) : set.ToPcre(), true,
+               result_.pcre.empty() ? Shape::kClass : Shape::kOther);
   }
 
   Status AddCharacter(char32_t c) {
@@ -102,6 +105,7 @@ class Translator {
       return AddClass(set);
     }
     result_.pcre += fmt::format("\\x{{{:x}}}", uint32_t{c});
+    result_.shape = Shape::kOther;
     if (result_.literal) AppendCodePoint(c, &*result_.literal);
     repeatable_ = true;
     return Status::OK();
@@ -162,7 +166,8 @@ class Translator {
           fmt::format("{0} has nothing to repeat. For the character, write \\{0}.", first));
     }
     if (rest_.starts_with('?') || rest_.starts_with('+')) quantifier += TakeUntil(1);
-    return Add(quantifier, false);
+    const bool run = result_.shape == Shape::kClass && quantifier == "+";
+    return Add(quantifier, false, run ? Shape::kRunOfClass : Shape::kOther);
   }
 
   Result<Text> TakeGroupName() {

@@ -1,6 +1,7 @@
 // Java's regular expressions in PCRE2's words.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,7 +12,14 @@
 namespace ingate::expr {
 
 struct TranslatedRegex {
+  enum class Shape : uint8_t {
+    kOther,
+    kClass,       ///< Only a class, such as [^0-9].
+    kRunOfClass,  ///< Only a class and a plus, such as \s+.
+  };
+
   std::string pcre;
+  Shape shape = Shape::kOther;
   /// Set if the pattern is only this text.
   std::optional<std::string> literal;
   /// One for each group after the 0th; empty if it has no name.

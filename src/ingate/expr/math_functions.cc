@@ -9,9 +9,11 @@
 
 #include <fmt/format.h>
 
+#include "ingate/expr/decimal.h"
 #include "ingate/expr/rounding.h"
 #include "ingate/expr/rows.h"
 #include "ingate/schema/schema.h"
+#include "ingate/value/cast_text.h"
 #include "ingate/value/format.h"
 
 namespace ingate::expr {
@@ -24,6 +26,12 @@ Status Overflow(std::string_view function, Number value, const arrow::DataType& 
   return Refusal("ARITHMETIC_OVERFLOW",
                  fmt::format("{} of {} does not fit in a {}. Cast it to a DECIMAL first.", function,
                              value, ToDdl(type)));
+}
+
+// Spark says so of every rounded number.
+Bound Nullable(Bound bound) {
+  bound.nullable = true;
+  return bound;
 }
 
 // `exact` gives an Int128, which outside ANSI mode wraps around.
@@ -62,8 +70,8 @@ Bound BindRoundDecimal(Call& call, int64_t decimals, Rounding rounding) {
   return RowWise(call, type, [=](Int128 value) -> Result<Int128> {
     const Int128 rounded = DropDigits(value, dropped, rounding);
     if (rounded == 0) return rounded;
-    if (kept > -38 && std::max(rounded, -rounded) < kPowersOfTen<Int128, 38>[38 + kept]) {
-      return rounded * kPowersOfTen<Int128, 38>[-kept];
+    if (kept > -38 && std::max(rounded, -rounded) < PowerOfTen(38 + kept)) {
+      return rounded * PowerOfTen(-kept);
     }
     std::string text;
     AppendDecimal(value, size.scale, &text);
@@ -86,7 +94,9 @@ T RoundFloating(T value, int64_t decimals, Rounding rounding) {
     }
   }
   if (!std::isfinite(value)) return value;
-  return DecimalNumber::Of(value).Rounded(decimals, rounding).template To<T>();
+  const DecimalNumber number = DecimalNumber::Of(value).Rounded(decimals, rounding);
+  if (number.scale >= 0) return FloatOf<T>(number.unscaled, static_cast<int>(number.scale));
+  return *CastToFloat<T>(fmt::format("{}e{}", number.unscaled, -number.scale));
 }
 
 Result<Bound> BindRounding(Call& call, int64_t decimals, Rounding rounding) {
@@ -99,7 +109,7 @@ Result<Bound> BindRounding(Call& call, int64_t decimals, Rounding rounding) {
     });
   }
   return BindInteger(call, [rounding, zeros = std::clamp<int64_t>(-decimals, 0, 20)](Int128 value) {
-    return DropDigits(value, zeros, rounding) * kPowersOfTen<Int128, 20>[zeros];
+    return DropDigits(value, zeros, rounding) * PowerOfTen(zeros);
   });
 }
 
@@ -108,9 +118,7 @@ Result<Bound> BindRound(Call& call) {
   ARROW_RETURN_NOT_OK(call.Expect({kNumeric, kInt}));
   ARROW_ASSIGN_OR_RAISE(const std::optional<int64_t> decimals, call.ConstantInteger(1));
   ARROW_ASSIGN_OR_RAISE(Bound rounded, BindRounding(call, decimals.value_or(0), kRounding));
-  if (!decimals) return NullOf(rounded.type);
-  rounded.nullable = true;
-  return rounded;
+  return decimals ? Nullable(std::move(rounded)) : NullOf(rounded.type);
 }
 
 // With a scale, any number is taken as a DECIMAL.
@@ -126,11 +134,11 @@ Result<Bound> BindFloorOrCeiling(Call& call) {
     ARROW_RETURN_NOT_OK(call.Cast(0, BoundedDecimal(size.precision, size.scale)));
     return BindRound<kRounding>(call);
   }
-  if (IsDecimal(*type)) {
-    if (DecimalSizeOf(*type).scale == 0) return std::move(call.args[0]);
-    return BindRoundDecimal(call, 0, kRounding);
+  if (IsDecimal(*type) && DecimalSizeOf(*type).scale > 0) {
+    return Nullable(BindRoundDecimal(call, 0, kRounding));
   }
-  if (IsIntegral(*type)) return BindCast(std::move(call.args[0]), arrow::int64(), call.settings());
+  if (IsIntegral(*type)) ARROW_RETURN_NOT_OK(call.Cast(0, arrow::int64()));
+  if (!IsFloating(*type)) return Nullable(std::move(call.args[0]));
   ARROW_RETURN_NOT_OK(call.Expect({kDouble}));
   const auto whole = [ansi = call.settings().ansi,
                       name = call.name()](double value) -> Result<int64_t> {
@@ -213,7 +221,7 @@ Result<Bound> BindPmod(Call& call) {
   const auto move = [type, size, ansi = call.settings().ansi](
                         Int128 rest, Int128 divisor) -> Result<std::optional<Int128>> {
     if (rest < 0 && divisor > 0) rest += divisor;
-    if (rest < kPowersOfTen<Int128, 38>[size.precision]) return std::optional(rest);
+    if (rest < PowerOfTen(size.precision)) return std::optional(rest);
     if (!ansi) return std::optional<Int128>();
     return Refusal(
         "NUMERIC_VALUE_OUT_OF_RANGE",

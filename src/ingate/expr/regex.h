@@ -24,10 +24,7 @@ class Regex {
   const std::vector<std::string>& group_names() const;
 
   /// Begins a search. The text outlives it.
-  void Reset(std::string_view text) {
-    text_ = text;
-    from_ = 0;
-  }
+  void Reset(std::string_view text);
 
   /// Moves to the next match, if there is one. Fails if that takes too much backtracking.
   Result<bool> Find();
@@ -43,11 +40,13 @@ class Regex {
   struct Program;
   struct Workspace;
 
+  bool ScanForClass();
   Result<bool> RunProgram();
 
   std::shared_ptr<const Program> program_;
   std::shared_ptr<Workspace> workspace_;
   std::string_view text_;
+  bool scans_ = false;
   size_t from_ = 0;
   std::array<size_t, 2> bounds_{};
 };

@@ -4,10 +4,11 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <limits>
 #include <string_view>
 
 #include <fmt/format.h>
+
+#include "ingate/expr/decimal.h"
 
 namespace ingate::expr {
 namespace {
@@ -40,7 +41,7 @@ Int128 DropDigits(Int128 value, int64_t digits, Rounding rounding) {
   }
   // Every value is then less than half the divisor.
   if (digits > kMaxDigits) return Divide<int>(value < 0 ? -1 : (value > 0 ? 1 : 0), 10, rounding);
-  return Divide(value, kPowersOfTen<Int128, kMaxDigits>[digits], rounding);
+  return Divide(value, PowerOfTen(digits), rounding);
 }
 
 DecimalNumber DecimalNumber::Of(double value) {
@@ -65,18 +66,6 @@ DecimalNumber DecimalNumber::Rounded(int64_t decimals, Rounding rounding) const 
   if (decimals >= scale) return *this;
   return {.unscaled = DropDigits(unscaled, scale - decimals, rounding), .scale = decimals};
 }
-
-template <typename T>
-T DecimalNumber::To() const {
-  std::array<char, 64> buffer{};
-  const char* end = fmt::format_to(buffer.data(), "{}e{}", unscaled, -scale);
-  T value = 0;
-  if (std::from_chars(buffer.data(), end, value).ec == std::errc() || scale > 0) return value;
-  return unscaled < 0 ? -std::numeric_limits<T>::infinity() : std::numeric_limits<T>::infinity();
-}
-
-template float DecimalNumber::To<float>() const;
-template double DecimalNumber::To<double>() const;
 
 void DecimalNumber::AppendMagnitude(int64_t decimals, bool commas, std::string* out) const {
   std::array<char, kMaxDigits + 2> buffer{};

@@ -37,10 +37,24 @@ struct Unit {
 
 Unit UnitOf(const Call& call) { return {.bytes = !IsString(*call.type(0))}; }
 
+// The bytes of all its rows.
+Text AllText(const Column& column) {
+  const arrow::ArrayData& texts = *column.data;
+  return {TextAt(texts, 0).begin(), TextAt(texts, texts.length - 1).end()};
+}
+
+// Arrow's own functions for other scripts map one character to one, which is not Java's rule.
 template <void (*kAppend)(Text, std::string*)>
 Result<Bound> BindCase(Call& call) {
   ARROW_RETURN_NOT_OK(call.Expect({kString}));
-  return RowWise(call, arrow::utf8(), [](Text text, std::string* out) { kAppend(text, out); });
+  const auto compute = [](const Input& input) {
+    if (kAppend != AppendCapitalized && IsAscii(AllText(input.args[0]))) {
+      return CallArrow(kAppend == AppendUpper ? "ascii_upper" : "ascii_lower", input.args,
+                       input.rows);
+    }
+    return MapRows(input, [](Text text, std::string* out) { kAppend(text, out); });
+  };
+  return call.Returns(arrow::utf8(), compute, {.can_fail = false});
 }
 
 Result<Bound> BindLength(Call& call) {
@@ -170,18 +184,6 @@ Result<Bound> BindReverse(Call& call) {
   });
 }
 
-Result<ArrayPtr> Concatenate(const Input& input) {
-  ARROW_ASSIGN_OR_RAISE(Output out, Output::Make(input));
-  const std::vector<Reader<Text>> parts(input.args.begin(), input.args.end());
-  for (int64_t row = 0; row < input.rows; ++row) {
-    if (!out.IsNull(row)) {
-      for (const Reader<Text>& part : parts) *out.text() += part[row];
-    }
-    if (!out.EndText(row)) break;
-  }
-  return out.Finish();
-}
-
 Result<Bound> BindConcat(Call& call) {
   if (call.args.empty()) return ConstantOf("");
   const auto count = [&](arrow::Type::type id) {
@@ -190,7 +192,10 @@ Result<Bound> BindConcat(Call& call) {
   if (count(arrow::Type::LIST) > 0) return BindConcatArrays(call);
   ARROW_RETURN_NOT_OK(
       call.Expect({count(arrow::Type::BINARY) == std::ssize(call.args) ? kBinary : kString}));
-  return call.Returns(call.type(0), Concatenate, {.can_fail = false});
+  const TypePtr type = call.type(0);
+  call.args.push_back(ConstantOf(""));  // The separator.
+  ARROW_RETURN_NOT_OK(call.Cast(call.size() - 1, type));
+  return call.Arrow(type, "binary_join_element_wise");
 }
 
 // Null parts are left out, and so are the nulls in a part that is an array.

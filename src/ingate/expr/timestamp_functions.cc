@@ -6,10 +6,11 @@
 #include <string>
 #include <string_view>
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "ingate/base/text.h"
 #include "ingate/expr/compiled.h"
+#include "ingate/expr/decimal.h"
 #include "ingate/expr/rows.h"
 #include "ingate/value/civil.h"
 #include "ingate/value/datetime_printer.h"
@@ -21,6 +22,8 @@ namespace {
 
 using Text = std::string_view;
 using MaybeMicros = std::optional<int64_t>;
+
+constexpr Text kUnixPattern = "yyyy-MM-dd HH:mm:ss";
 
 const TypePtr& DefaultTimestamp(const Call& call) {
   return call.settings().timestamp_ntz ? TimestampNtz() : Timestamp();
@@ -99,6 +102,7 @@ Result<Bound> BindParse(Call& call, const TypePtr& type, bool tries) {
 
 Result<Bound> BindUnixTimestamp(Call& call) {
   if (call.args.empty()) call.args.push_back(Now(call));
+  if (call.size() == 1) call.args.push_back(ConstantOf(kUnixPattern));
   const arrow::DataType& given = *call.type(0);
   if (IsString(given) || IsVoid(given)) {
     ARROW_ASSIGN_OR_RAISE(Bound parsed, BindPatternParse(call, Timestamp(), call.settings().ansi));
@@ -113,8 +117,8 @@ Result<Bound> BindUnixTimestamp(Call& call) {
 }
 
 std::string ShowUnixTimestamp(std::span<const std::string> args) {
-  if (args.empty()) return "unix_timestamp(current_timestamp(), yyyy-MM-dd HH:mm:ss)";
-  return fmt::format("unix_timestamp({})", fmt::join(args, ", "));
+  return fmt::format("unix_timestamp({}, {})", args.empty() ? "current_timestamp()" : Text(args[0]),
+                     args.size() < 2 ? kUnixPattern : args[1]);
 }
 
 Result<Bound> BindDateFormat(Call& call) {
@@ -154,7 +158,7 @@ Result<Bound> BindFromCount(Call& call) {
 
 Result<Bound> BindFromDecimalSeconds(Call& call) {
   const int scale = DecimalSizeOf(*call.type(0)).scale;
-  const Int128 excess = kPowersOfTen<Int128, 38>[std::max(scale - 6, 0)];
+  const Int128 excess = PowerOfTen(std::max(scale - 6, 0));
   const Int128 unit = kPowersOfTen<int64_t, 6>[std::max(6 - scale, 0)];
   return RowWise(call, Timestamp(), [excess, unit](Int128 seconds) -> Result<int64_t> {
     if (seconds % excess != 0) {
@@ -292,7 +296,7 @@ constexpr Function kFunctions[] = {
     {"to_timestamp_ntz(timestamp, format?)",
      [](Call& call) { return BindParse(call, TimestampNtz(), false); }},
     {"date_format(date, $format)", BindDateFormat},
-    {.signature = "unix_timestamp(timestamp?, $format='yyyy-MM-dd HH:mm:ss')",
+    {.signature = "unix_timestamp(timestamp?, $format?)",
      .bind = BindUnixTimestamp,
      .show = ShowUnixTimestamp},
     {"to_unix_timestamp(timestamp, format='yyyy-MM-dd HH:mm:ss')", BindUnixTimestamp},

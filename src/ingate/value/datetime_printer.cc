@@ -40,7 +40,6 @@ enum Field : uint8_t {
   kSecond,
   // Those that are worked out when they are asked for.
   kYearOfEra,
-  kYearOfCentury,
   kEra,
   kQuarter,
   kDayOfYear,
@@ -81,6 +80,7 @@ char* PrintYear(int32_t year, int width, char* out) {
   if (width == 4 && year >= 0 && year <= 9999) [[likely]] {
     return PrintTwoDigits(year % 100, PrintTwoDigits(year / 100, out));
   }
+  if (width == 2) return PrintTwoDigits(std::abs(year) % 100, out);
   static constexpr std::array<int32_t, 3> kLimits = {10'000, 100'000, 1'000'000};
   if (year < 0) *out++ = '-';
   if (width >= 4 && year >= kLimits[width - 4]) *out++ = '+';
@@ -134,8 +134,6 @@ int32_t RareField(uint8_t field, const CommonFields& common, int64_t days) {
   switch (field) {
     case kYearOfEra:
       return common[kYear] > 0 ? common[kYear] : 1 - common[kYear];
-    case kYearOfCentury:
-      return std::abs(common[kYear]) % 100;
     case kEra:
       return common[kYear] > 0 ? 2 : 1;
     case kQuarter:
@@ -225,7 +223,6 @@ class DatetimePrinter::Compiler {
     };
     switch (letter) {
       case 'y':
-        if (count == 2) return add_number(kYearOfCentury);
         return add(Action::kYear, has_era_ ? kYearOfEra : kYear);
       case 'M':
         return count <= 2 ? add_number(kMonth) : add_names(kMonth, locale_->months);
