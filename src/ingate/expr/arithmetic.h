@@ -21,6 +21,9 @@ Result<bool> MatchDecimals(Call& call);
 /// The error for two operands that `name` cannot take together.
 Status WrongOperands(const Call& call);
 
+/// For two FLOATs or two DOUBLEs.
+Compute FloatArithmetic(Operator op);
+
 /// For two integers of one type, or two intervals of one kind.
 Compute IntegerArithmetic(Operator op, bool wraps);
 

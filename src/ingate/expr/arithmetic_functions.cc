@@ -1,91 +1,16 @@
 // + - * / % div, their try_ forms, signs, and the operators on bits.
 
 #include <array>
-#include <cmath>
 #include <utility>
 
-#include <fmt/core.h>
-
-#include "ingate/base/text.h"
 #include "ingate/expr/arithmetic.h"
 #include "ingate/expr/coercion.h"
-#include "ingate/expr/columns.h"
 #include "ingate/expr/decimal.h"
 #include "ingate/expr/evaluate.h"
 #include "ingate/expr/rows.h"
-#include "ingate/schema/schema.h"
-#include "ingate/value/cast_text.h"
 
 namespace ingate::expr {
 namespace {
-
-struct OperatorNames {
-  std::string_view symbol;
-  std::string_view tolerant;
-  const char* arrow;
-};
-
-constexpr auto kNames = std::to_array<OperatorNames>({
-    {"+", "try_add", "add"},
-    {"-", "try_subtract", "subtract"},
-    {"*", "try_multiply", "multiply"},
-    {"/", "try_divide", "divide"},
-    {"%", "try_mod"},
-    {"div", "try_divide"},
-});
-
-const OperatorNames& NamesOf(Operator op) { return kNames[static_cast<size_t>(op)]; }
-bool Divides(Operator op) { return op >= Operator::kDivide; }
-
-bool IsZero(const Column& column, int64_t row) {
-  const arrow::DataType& type = *column.data->type;
-  if (IsDecimal(type)) return Reader<Int128>(column)[row] == 0;
-  return VisitNumber(type.id() == arrow::Type::INTERVAL_MONTHS ? *arrow::int32() : type,
-                     [&]<typename T>(T) { return Reader<T>(column)[row] == 0; });
-}
-
-// Runs `compute` on the arguments as BIGINT or DOUBLE, for a loop to serve the smaller types too.
-Result<ArrayPtr> Widely(const Input& input, const TypePtr& wide, const TypePtr& result,
-                        const Compute& compute) {
-  std::array<Column, 2> args;
-  for (size_t i = 0; i < args.size(); ++i) {
-    ARROW_ASSIGN_OR_RAISE(args[i], Convert(input.args[i], wide));
-  }
-  ARROW_ASSIGN_OR_RAISE(const ArrayPtr values, compute({input.rows, args, wide, input.moment}));
-  ARROW_ASSIGN_OR_RAISE(const Column narrow, Convert({values}, result));
-  return narrow.data;
-}
-
-Compute CheckedIntegers(Operator op, int bits, bool wraps) {
-  const Int128 limit = Int128{1} << (bits - 1);
-  return ByRow([op, limit, wraps](int64_t a, int64_t b) -> std::optional<int64_t> {
-    if (Divides(op) && b == 0) return std::nullopt;
-    if (op == Operator::kRemainder) return b == -1 ? 0 : a % b;
-    const Int128 exact = op == Operator::kAdd                   ? Int128{a} + b
-                         : op == Operator::kSubtract            ? Int128{a} - b
-                         : op == Operator::kMultiply || b == -1 ? Int128{a} * b
-                                                                : a / b;
-    if (!wraps && (exact < -limit || exact >= limit)) return std::nullopt;
-    return static_cast<int64_t>(exact);
-  });
-}
-
-Compute FloatArithmetic(Operator op) {
-  if (op == Operator::kRemainder) {
-    return [](const Input& input) {
-      return Widely(input, arrow::float64(), input.type, ByRow([](double a, double b) {
-                      return b == 0 ? std::optional<double>() : std::fmod(a, b);
-                    }));
-    };
-  }
-  return [op](const Input& input) {
-    if (!Divides(op) || (input.args[1].constant && !IsZero(input.args[1], 0))) {
-      return CallArrow(NamesOf(op).arrow, input.args, input.rows);
-    }
-    return MapRows(input,
-                   [](double a, double b) { return b == 0 ? std::optional<double>() : a / b; });
-  };
-}
 
 // Past 38 digits, decimals give way to whole digits, down to six.
 DecimalSize ResultSize(Operator op, DecimalSize a, DecimalSize b) {
@@ -104,6 +29,15 @@ DecimalSize ResultSize(Operator op, DecimalSize a, DecimalSize b) {
   return {38, std::max(38 - whole, std::min(scale, 6))};
 }
 
+// For a result whose type has room for every digit.
+Compute ExactDecimals(Operator op, const DecimalOperation& sizes) {
+  if (op == Operator::kMultiply) return ByRow([](Int128 a, Int128 b) { return a * b; });
+  const Int128 left = PowerOfTen(sizes.result.scale - sizes.left_scale);
+  const Int128 right =
+      PowerOfTen(sizes.result.scale - sizes.right_scale) * (op == Operator::kAdd ? 1 : -1);
+  return ByRow([left, right](Int128 a, Int128 b) { return (a * left) + (b * right); });
+}
+
 Bound BindDecimals(Call& call, Operator op, CastMode mode) {
   constexpr std::string_view kOverflow = "NUMERIC_VALUE_OUT_OF_RANGE.WITH_SUGGESTION";
   const DecimalSize left = DecimalSizeOf(*call.type(0));
@@ -117,13 +51,16 @@ Bound BindDecimals(Call& call, Operator op, CastMode mode) {
                       }),
                       kOverflow);
   }
+  const TypePtr type = arrow::decimal128(sizes.result.precision, sizes.result.scale);
+  if (op < Operator::kDivide && sizes.result.precision < 38) {
+    return Arithmetic(call, op, mode, type, ExactDecimals(op, sizes), "");
+  }
   const auto method = op == Operator::kMultiply    ? &DecimalOperation::Multiply
                       : op == Operator::kDivide    ? &DecimalOperation::Divide
                       : op == Operator::kRemainder ? &DecimalOperation::Remainder
                                                    : &DecimalOperation::Add;
   const bool negates = op == Operator::kSubtract;
-  return Arithmetic(call, op, mode, arrow::decimal128(sizes.result.precision, sizes.result.scale),
-                    ByRow([sizes, method, negates](Int128 a, Int128 b) {
+  return Arithmetic(call, op, mode, type, ByRow([sizes, method, negates](Int128 a, Int128 b) {
                       return (sizes.*method)(a, negates ? -b : b);
                     }),
                     kOverflow);
@@ -229,6 +166,10 @@ Result<Bound> BindNegative(Call& call) {
                     IntegerArithmetic(Operator::kSubtract, wraps), "ARITHMETIC_OVERFLOW");
 }
 
+Result<Bound> BindMinus(Call& call) {
+  return call.size() == 1 ? BindNegative(call) : BindOperator<Operator::kSubtract>(call);
+}
+
 Result<Bound> BindBitwise(Call& call) {
   ARROW_ASSIGN_OR_RAISE(const TypePtr type, MatchOperands(call));
   if (!IsIntegral(*type) && !IsVoid(*type)) return WrongOperands(call);
@@ -244,19 +185,26 @@ Result<Bound> BindComplement(Call& call) {
   return call.Arrow(call.type(0), "bit_wise_not");
 }
 
-// An operator that is another name for a function of a family.
-Result<Bound> BindSynonym(Call& call) {
-  const std::string& name = call.name();
-  return call.Invoke(name == "||"   ? "concat"
-                     : name == "<<" ? "shiftleft"
-                     : name == ">>" ? "shiftright"
-                                    : "shiftrightunsigned",
-                     std::move(call.args));
+// As in Java, only the low bits of the count matter.
+Result<Bound> BindShift(Call& call) {
+  ARROW_RETURN_NOT_OK(call.Expect({kInt | kLong, kInt}));
+  const bool left = call.name() == "<<" || call.name() == "shiftleft";
+  const bool keeps_sign = call.name() == ">>" || call.name() == "shiftright";
+  const auto bind = [&]<typename T>(T) {
+    return RowWise(call, call.type(0), [left, keeps_sign](T value, int32_t count) {
+      const auto bits = static_cast<std::make_unsigned_t<T>>(value);
+      count &= (8 * sizeof(T)) - 1;
+      return keeps_sign ? value >> count : static_cast<T>(left ? bits << count : bits >> count);
+    });
+  };
+  return call.type(0)->id() == arrow::Type::INT32 ? bind(int32_t{}) : bind(int64_t{});
 }
+
+Result<Bound> BindConcatenation(Call& call) { return call.Invoke("concat", std::move(call.args)); }
 
 constexpr auto kFunctions = std::to_array<Function>({
     SqlOnly("+(a, b, *more)", BindOperator<Operator::kAdd>),
-    SqlOnly("-(a, b, *more)", BindOperator<Operator::kSubtract>),
+    SqlOnly("-(a, *more)", BindMinus),
     SqlOnly("*(a, b, *more)", BindOperator<Operator::kMultiply>),
     SqlOnly("/(a, b)", BindOperator<Operator::kDivide>),
     SqlOnly("%(a, b)", BindOperator<Operator::kRemainder>),
@@ -266,11 +214,15 @@ constexpr auto kFunctions = std::to_array<Function>({
     SqlOnly("|(a, b)", BindBitwise),
     SqlOnly("^(a, b)", BindBitwise),
     SqlOnly("~(a)", BindComplement),
-    SqlOnly("<<(a, b)", BindSynonym),
-    SqlOnly(">>(a, b)", BindSynonym),
-    SqlOnly(">>>(a, b)", BindSynonym),
-    SqlOnly("||(a, b, *more)", BindSynonym),
+    SqlOnly("<<(a, b)", BindShift),
+    SqlOnly(">>(a, b)", BindShift),
+    SqlOnly(">>>(a, b)", BindShift),
+    SqlOnly("||(a, b, *more)", BindConcatenation),
+    {"shiftleft(col, numBits)", BindShift},
+    {"shiftright(col, numBits)", BindShift},
+    {"shiftrightunsigned(col, numBits)", BindShift},
     {"negative(col)", BindNegative},
+    {"negate(col)", BindNegative, "negative"},
     {"positive(col)", BindPositive},
     {"try_add(left, right)", BindTry<Operator::kAdd>},
     {"try_subtract(left, right)", BindTry<Operator::kSubtract>},
@@ -282,66 +234,5 @@ constexpr auto kFunctions = std::to_array<Function>({
 }  // namespace
 
 Family ArithmeticFunctions() { return kFunctions; }
-
-Result<bool> MatchDecimals(Call& call) {
-  for (size_t i = 0; i < 2; ++i) {
-    if (!IsIntegral(*call.type(i)) || !IsDecimal(*call.type(1 - i))) continue;
-    int digits = DecimalSizeOf(*call.type(i)).precision;
-    if (call.args[i].literal && call.type(i)->id() != arrow::Type::INT8) {
-      ARROW_ASSIGN_OR_RAISE(const std::optional<int64_t> value, call.ConstantInteger(i));
-      if (value) digits = CountDigits(*value);
-    }
-    ARROW_RETURN_NOT_OK(call.Cast(i, arrow::decimal128(digits, 0)));
-  }
-  return IsDecimal(*call.type(0)) && IsDecimal(*call.type(1));
-}
-
-Status WrongOperands(const Call& call) {
-  return call.Mismatch(
-      IsSameShape(*call.type(0), *call.type(1)) ? "BINARY_OP_WRONG_TYPE" : "BINARY_OP_DIFF_TYPES",
-      fmt::format("The operator does not take {} with {}. Add a cast.",
-                  Printable(ToDdl(*call.type(0)), 200), Printable(ToDdl(*call.type(1)), 200)));
-}
-
-Compute IntegerArithmetic(Operator op, bool wraps) {
-  return [op, wraps](const Input& input) -> Result<ArrayPtr> {
-    const auto plain = [](const TypePtr& type) {
-      return !IsInterval(*type) ? type : type->bit_width() == 32 ? arrow::int32() : arrow::int64();
-    };
-    std::array<Column, 2> args = {input.args[0], input.args[1]};
-    for (Column& arg : args) arg.data = Relabel(arg.data, plain(arg.data->type));
-    if (!Divides(op)) {
-      Result<ArrayPtr> quick =
-          CallArrow(NamesOf(op).arrow + std::string(wraps ? "" : "_checked"), args, input.rows);
-      if (quick.ok()) return quick;
-    }
-    return Widely({input.rows, args, input.type, input.moment}, arrow::int64(), plain(input.type),
-                  CheckedIntegers(op, input.type->bit_width(), wraps));
-  };
-}
-
-Bound Arithmetic(Call& call, Operator op, CastMode mode, TypePtr type, Compute compute,
-                 std::string_view overflow) {
-  Traits traits{.can_fail = mode == CastMode::kAnsi && (Divides(op) || !overflow.empty())};
-  if (Divides(op) || mode == CastMode::kTry || (IsDecimal(*type) && mode != CastMode::kAnsi)) {
-    traits.nullable = true;
-  }
-  const auto explain = [op, overflow, zone = call.settings().time_zone](const Input& input,
-                                                                        int64_t row) {
-    const OperatorNames& names = NamesOf(op);
-    const bool by_zero = Divides(op) && IsZero(input.args[1], row);
-    const std::string_view zero = IsInterval(*input.args[0].data->type) ? "INTERVAL_DIVIDED_BY_ZERO"
-                                  : op == Operator::kRemainder          ? "REMAINDER_BY_ZERO"
-                                                                        : "DIVIDE_BY_ZERO";
-    return Refusal(
-        by_zero ? zero : overflow,
-        fmt::format("{} {} {} {}. Use {} to get null.", Shown(input.args[0], row, zone),
-                    names.symbol, Shown(input.args[1], row, zone),
-                    by_zero ? "divides by zero" : "does not fit in " + ToDdl(*input.type),
-                    names.tolerant));
-  };
-  if (traits.can_fail) compute = FailingOnNull(std::move(compute), explain);
-  return call.Returns(std::move(type), std::move(compute), traits);
-}
 
 }  // namespace ingate::expr

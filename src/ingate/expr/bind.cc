@@ -1,5 +1,7 @@
 // Walks an Expr, and has each part bound by whoever knows it.
 
+#include "ingate/expr/bind.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -25,13 +27,6 @@ using Kind = Expr::Kind;
 Bound BindColumn(int index, const Scope& scope) {
   const arrow::Field& field = *scope.attributes[index].field;
   return ColumnAt(index, field.type(), field.nullable());
-}
-
-// These need no parentheses, unless a column has their name.
-std::optional<Expr> AsBareCall(const Expr& name) {
-  const std::string word = name->path.size() == 1 ? AsciiLower(name->path[0]) : "";
-  if (word != "current_date" && word != "current_timestamp") return std::nullopt;
-  return Expr::Call(word, {});
 }
 
 Result<Bound> Extract(const Expr& expr, Bound base, Bound key, const Scope& scope) {
@@ -63,12 +58,6 @@ Result<Bound> BindLiteral(const arrow::Scalar& value) {
   return bound;
 }
 
-// What SQL calls TIMESTAMP depends on the settings.
-Result<TypePtr> TargetOf(const Expr& cast, const Settings& settings) {
-  if (!settings.timestamp_ntz || cast->path.empty()) return cast->type;
-  return ParseAnyType(cast->path[0], {.timestamp_ntz = true, .sized_text = true});
-}
-
 Result<Bound> BindWrittenCast(const Expr& cast, const Scope& scope) {
   ARROW_ASSIGN_OR_RAISE(Bound value, Bind(cast->args[0], scope));
   ARROW_ASSIGN_OR_RAISE(const TypePtr type, TargetOf(cast, *scope.settings));
@@ -77,20 +66,17 @@ Result<Bound> BindWrittenCast(const Expr& cast, const Scope& scope) {
                   cast->name == "try_cast" ? std::optional(CastMode::kTry) : std::nullopt);
 }
 
-Result<Expr> WithStarsExpanded(const Expr& call, const Scope& scope) {
-  const auto is_star = [](const Expr& arg) { return arg->kind == Kind::kStar; };
-  if (std::ranges::none_of(call->args, is_star)) return call;
-  const Entry* entry = FindFunction(call->name);
-  if (entry == nullptr || IsChain(call->name)) return call;
-  std::vector<Expr> args;
-  for (const Expr& arg : call->args) {
-    std::vector<Expr> expanded = {arg};
-    if (is_star(arg)) {
-      ARROW_ASSIGN_OR_RAISE(expanded, ExpandStar(arg, scope));
-    }
-    args.insert(args.end(), expanded.begin(), expanded.end());
-  }
-  return call.WithArgs(std::move(args));
+// `alias.*` has its side's copy of the key of a join, which is hidden behind the joined key.
+bool IsInStar(const Attribute& attribute, std::span<const std::string> path, const Scope& scope) {
+  if (path.empty()) return !attribute.hidden;
+  const Settings& settings = *scope.settings;
+  if (path.size() > 1 || attribute.qualifier.empty() ||
+      !settings.SameName(attribute.qualifier, path[0]))
+    return false;
+  return !attribute.hidden || std::ranges::any_of(scope.attributes, [&](const Attribute& other) {
+    return !other.hidden && other.qualifier != attribute.qualifier &&
+           settings.SameName(other.field->name(), attribute.field->name());
+  });
 }
 
 Result<Bound> BindCall(const Expr& written, const Scope& scope) {
@@ -119,32 +105,34 @@ Result<Bound> BindCall(const Expr& written, const Scope& scope) {
   return time;
 }
 
-bool IsField(const Expr& base, const Expr& key, const Scope& scope) {
-  if (key->kind != Kind::kLiteral || !IsString(*key->value->type)) return false;
-  const Result<Bound> bound = Bind(base, scope);
-  return bound.ok() && HasFields(*bound->type);
-}
-
-// The expression as Spark has it when it names the column.
-Expr ForNaming(const Expr& written, const Scope& scope) {
-  if (written->kind == Kind::kName) {
-    const std::optional<Expr> call = AsBareCall(written);
-    if (written->path.size() == 1 && !call) return written;
-    const std::optional<Resolved> found = Resolve(written->path, scope).ValueOr(std::nullopt);
-    if (!found) return call.value_or(written);
-    const auto first = written->path.begin() + static_cast<ptrdiff_t>(found->parts) - 1;
-    return Expr({.kind = Kind::kName, .path = {first, written->path.end()}});
-  }
-  if (written->args.empty()) return written;
-  Expr::Node node = *WithStarsExpanded(written, scope).ValueOr(written);
-  if (node.name == "[]" && node.args.size() == 2 && IsField(node.args[0], node.args[1], scope)) {
-    node.name = ".";
-  }
-  for (Expr& arg : node.args) arg = ForNaming(arg, scope);
-  return Expr(std::move(node));
-}
-
 }  // namespace
+
+std::optional<Expr> AsBareCall(const Expr& name) {
+  const std::string word = name->path.size() == 1 ? AsciiLower(name->path[0]) : "";
+  if (word != "current_date" && word != "current_timestamp") return std::nullopt;
+  return Expr::Call(word, {});
+}
+
+Result<TypePtr> TargetOf(const Expr& cast, const Settings& settings) {
+  if (!settings.timestamp_ntz || cast->path.empty()) return cast->type;
+  return ParseAnyType(cast->path[0], {.timestamp_ntz = true, .sized_text = true});
+}
+
+Result<Expr> WithStarsExpanded(const Expr& call, const Scope& scope) {
+  const auto is_star = [](const Expr& arg) { return arg->kind == Kind::kStar; };
+  if (std::ranges::none_of(call->args, is_star)) return call;
+  const Entry* entry = FindFunction(call->name);
+  if (entry == nullptr || IsChain(call->name)) return call;
+  std::vector<Expr> args;
+  for (const Expr& arg : call->args) {
+    std::vector<Expr> expanded = {arg};
+    if (is_star(arg)) {
+      ARROW_ASSIGN_OR_RAISE(expanded, ExpandStar(arg, scope));
+    }
+    args.insert(args.end(), expanded.begin(), expanded.end());
+  }
+  return call.WithArgs(std::move(args));
+}
 
 Result<Bound> Bind(const Expr& expr, const Scope& scope) {
   switch (expr->kind) {
@@ -185,11 +173,13 @@ Result<Bound> BindCondition(const Expr& expr, const Scope& scope) {
 Result<std::vector<Expr>> ExpandStar(const Expr& star, const Scope& scope) {
   const std::vector<std::string>& path = star->path;
   std::vector<Expr> columns;
-  for (const Attribute& attribute : scope.attributes) {
-    const bool qualified = path.size() == 1 && !attribute.qualifier.empty() &&
-                           scope.settings->SameName(attribute.qualifier, path[0]);
-    if (path.empty() ? !attribute.hidden : qualified) {
-      columns.push_back(Expr::Attribute(attribute.id, attribute.field->name()));
+  for (const bool hidden : {true, false}) {
+    for (const Attribute& attribute : scope.attributes) {
+      if (attribute.hidden != hidden || !IsInStar(attribute, path, scope)) continue;
+      columns.emplace_back(Expr::Node{.kind = Kind::kAttribute,
+                                      .name = attribute.field->name(),
+                                      .path = {attribute.qualifier},
+                                      .id = attribute.id});
     }
   }
   if (path.empty() || !columns.empty()) return columns;
@@ -210,10 +200,6 @@ Result<std::vector<Expr>> ExpandStar(const Expr& star, const Scope& scope) {
     columns.push_back(Expr::Call("[]", {base, StringLiteral(field->name())}).Alias(field->name()));
   }
   return columns;
-}
-
-std::string ColumnName(const Expr& expr, const Scope& scope) {
-  return ColumnName(ForNaming(expr, scope));
 }
 
 }  // namespace ingate::expr

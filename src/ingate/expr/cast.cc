@@ -13,6 +13,7 @@
 #include "ingate/expr/evaluate.h"
 #include "ingate/expr/rows.h"
 #include "ingate/schema/schema.h"
+#include "ingate/schema/spark_types.h"
 #include "ingate/value/cast_text.h"
 #include "ingate/value/civil.h"
 
@@ -150,7 +151,32 @@ Result<Conversion> Plan(const TypePtr& from, const TypePtr& to, CastMode mode,
   return Conversion{Strict(conversion.compute, settings.time_zone), true};
 }
 
+// As in int(x).
+Result<Bound> BindTypeName(Call& call) {
+  ARROW_ASSIGN_OR_RAISE(
+      const TypePtr type,
+      ParseAnyType(call.name(), {.timestamp_ntz = call.settings().timestamp_ntz}));
+  call.args[0].literal = false;
+  return BindCast(std::move(call.args[0]), type, call.settings());
+}
+
+constexpr Function TypeName(std::string_view signature) {
+  return {.signature = signature,
+          .bind = BindTypeName,
+          .show = [](std::span<const std::string> args) { return args[0]; },
+          .sql_only = true};
+}
+
+constexpr std::array kFunctions = {
+    TypeName("boolean(x)"),   TypeName("tinyint(x)"), TypeName("smallint(x)"),
+    TypeName("int(x)"),       TypeName("bigint(x)"),  TypeName("float(x)"),
+    TypeName("double(x)"),    TypeName("decimal(x)"), TypeName("date(x)"),
+    TypeName("timestamp(x)"), TypeName("binary(x)"),  TypeName("string(x)"),
+};
+
 }  // namespace
+
+Family CastFunctions() { return kFunctions; }
 
 Result<Bound> BindCast(Bound value, const TypePtr& type, const Settings& settings,
                        std::optional<CastMode> mode) {

@@ -1,15 +1,13 @@
 #include "ingate/expr/decimal.h"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cmath>
 #include <limits>
 #include <utility>
 
 #include <arrow/util/basic_decimal.h>
-#include <fmt/format.h>
 
+#include "ingate/expr/rounding.h"
 #include "ingate/value/cast_text.h"
 
 namespace ingate::expr {
@@ -49,7 +47,7 @@ Int128 RoundedQuotient(Int128 a, Int128 b) {
 
 std::optional<Int128> Rescale(Int128 value, int shift, int precision) {
   if (shift < 0) {
-    value = shift < -38 ? 0 : RoundedQuotient(value, PowerOfTen(-shift));
+    value = DropDigits(value, -shift, Rounding::kHalfUp);
   } else if (shift > 0 && !Shift(value, shift, &value)) {
     return std::nullopt;
   }
@@ -64,13 +62,9 @@ std::optional<Int128> DecimalOf(double value, DecimalSize size) {
   if (size.scale <= 22 && std::abs(scaled) < 1e12 && std::abs(scaled - nearest) < 0.49) {
     return Rescale(static_cast<int64_t>(nearest), 0, size.precision);
   }
-  std::array<char, 32> digits{};
-  const std::string_view text(
-      digits.data(),
-      std::to_chars(digits.begin(), digits.end(), value, std::chars_format::scientific).ptr);
-  Int128 unscaled = 0;
-  if (CastToDecimal(text, size.precision, size.scale, &unscaled) != Fit::kFits) return std::nullopt;
-  return unscaled;
+  if (!std::isfinite(value)) return std::nullopt;
+  const DecimalNumber number = DecimalNumber::Of(value);
+  return Rescale(number.unscaled, size.scale - static_cast<int>(number.scale), size.precision);
 }
 
 template <typename T>
@@ -80,8 +74,7 @@ T FloatOf(Int128 unscaled, int scale) {
   if (Magnitude(unscaled) >> std::numeric_limits<T>::digits == 0 && scale <= kExactPowers) {
     return static_cast<T>(static_cast<int64_t>(unscaled)) / kPowersOfTen<T, kExactPowers>[scale];
   }
-  std::array<char, 48> text{};
-  return *CastToFloat<T>({text.data(), fmt::format_to(text.data(), "{}e-{}", unscaled, scale)});
+  return DecimalNumber{unscaled, scale}.To<T>();
 }
 
 template float FloatOf(Int128 unscaled, int scale);

@@ -12,7 +12,7 @@ namespace ingate::expr {
 
 inline Int128 PowerOfTen(int exponent) { return kPowersOfTen<Int128, 38>[exponent]; }
 
-/// The value times 10^`shift`, for a shift of at most 38, in at most `precision` digits.
+/// The value times 10^`shift`, in at most `precision` digits.
 std::optional<Int128> Rescale(Int128 value, int shift, int precision);
 
 /// By the shortest digits that stand for the number, as Java has it.

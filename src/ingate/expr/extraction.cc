@@ -8,6 +8,7 @@
 #include "ingate/base/text.h"
 #include "ingate/expr/coercion.h"
 #include "ingate/expr/columns.h"
+#include "ingate/expr/lists.h"
 #include "ingate/expr/ordering.h"
 #include "ingate/expr/rows.h"
 #include "ingate/expr/syntax.h"
@@ -60,35 +61,27 @@ Result<Bound> BindField(Call& call) {
     return lists;
   };
   const bool has_nulls = base->field(0)->nullable() || field.nullable();
-  return call.Returns(arrow::list(arrow::field("item", field.type(), has_nulls)), of_each,
-                      {.can_fail = false});
-}
-
-// Takes from `values` the element that `find` gives for each row.
-Result<ArrayPtr> TakeFound(const Input& input, const ArrayPtr& values, const Compute& find) {
-  ARROW_ASSIGN_OR_RAISE(const ArrayPtr indexes,
-                        find({input.rows, input.args, arrow::int32(), input.moment}));
-  return Take(values, indexes);
+  return call.Returns(ArrayType(field.type(), has_nulls), of_each, {.can_fail = false});
 }
 
 Result<Bound> BindElement(Call& call) {
   ARROW_RETURN_NOT_OK(call.Expect({kArray, kIntegral}));
   ARROW_RETURN_NOT_OK(call.Cast(1, arrow::int64()));
   const bool ansi = call.settings().ansi;
-  const Compute find = ByRow([ansi](Cell list, int64_t index) -> Result<std::optional<int32_t>> {
-    const int32_t* ends = list.data->GetValues<int32_t>(1) + list.index;
-    if (index >= 0 && index < ends[1] - ends[0]) return static_cast<int32_t>(ends[0] + index);
+  const auto find = [ansi](List list, int64_t index) -> Result<std::optional<int32_t>> {
+    if (index >= 0 && index < list.size()) return static_cast<int32_t>(list.begin + index);
     if (!ansi) return std::nullopt;
     return Refusal("INVALID_ARRAY_INDEX",
                    fmt::format("There is no index {} in an array of {}. Use get to have null.",
-                               index, Counted(ends[1] - ends[0], "element")));
-  });
+                               index, Counted(list.size(), "element")));
+  };
   const arrow::Field& element = *call.type(0)->field(0);
   const bool nullable =
       !ansi || element.nullable() || call.args[0].nullable || call.args[1].nullable;
   return call.Returns(element.type(),
-                      [find](const Input& input) {
-                        return TakeFound(input, input.args[0].data->child_data[0], find);
+                      [find](const Input& input) -> Result<ArrayPtr> {
+                        ARROW_ASSIGN_OR_RAISE(const ArrayPtr found, MapIndexes(input, find));
+                        return Take(input.args[0].data->child_data[0], found);
                       },
                       {.nullable = nullable, .can_fail = ansi});
 }
@@ -101,17 +94,17 @@ Result<Bound> BindMapValue(Call& call) {
   }
   if (!IsSameShape(*call.type(1), *map.key_type()))
     ARROW_RETURN_NOT_OK(call.Cast(1, map.key_type()));
-  const Compute find = ByRow([](Cell maps, Cell key) -> std::optional<int32_t> {
-    const int32_t* ends = maps.data->GetValues<int32_t>(1) + maps.index;
-    const arrow::ArrayData& entries = *maps.data->child_data[0];
-    for (int32_t at = ends[0]; at < ends[1]; ++at) {
-      if (Compare({entries.child_data[0].get(), entries.offset + at}, key) == 0) return at;
+  const auto find = [](List entries, Cell key) -> std::optional<int32_t> {
+    const arrow::ArrayData* keys = entries.items->child_data[0].get();
+    for (const int32_t at : entries.indexes()) {
+      if (Compare({keys, entries.items->offset + at}, key) == 0) return at;
     }
     return std::nullopt;
-  });
+  };
   const auto look_up = [find](const Input& input) -> Result<ArrayPtr> {
     ARROW_ASSIGN_OR_RAISE(const ArrayPtr values, FieldOf(input.args[0].data->child_data[0], 1));
-    return TakeFound(input, values, find);
+    ARROW_ASSIGN_OR_RAISE(const ArrayPtr found, MapIndexes(input, find));
+    return Take(values, found);
   };
   return call.Returns(map.item_type(), look_up, {.nullable = true, .can_fail = false});
 }
@@ -125,6 +118,7 @@ bool HasFields(const arrow::DataType& type) {
 
 Result<Bound> BindExtraction(Call& call) {
   const arrow::DataType& base = *call.type(0);
+  if (IsVoid(base)) return NullOf(arrow::null());
   if (base.id() == arrow::Type::MAP) return BindMapValue(call);
   if (base.id() == arrow::Type::STRUCT || (HasFields(base) && IsString(*call.type(1)))) {
     return BindField(call);

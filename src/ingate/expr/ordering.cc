@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ingate/expr/lists.h"
 #include "ingate/value/digits.h"
 
 namespace ingate::expr {
@@ -21,13 +22,6 @@ bool BitOf(Cell cell) {
                                  cell.data->offset + cell.index);
 }
 
-const int32_t* EndsOf(Cell cell) { return cell.data->GetValues<int32_t>(1) + cell.index; }
-
-std::string_view TextOf(Cell cell) {
-  const int32_t* ends = EndsOf(cell);
-  return {cell.data->GetValues<char>(2, ends[0]), static_cast<size_t>(ends[1] - ends[0])};
-}
-
 int CompareStructs(Cell a, Cell b) {
   int order = 0;
   for (size_t i = 0; order == 0 && i < a.data->child_data.size(); ++i) {
@@ -38,14 +32,12 @@ int CompareStructs(Cell a, Cell b) {
 }
 
 int CompareArrays(Cell a, Cell b) {
-  const int32_t* x = EndsOf(a);
-  const int32_t* y = EndsOf(b);
-  for (int32_t i = 0; i < std::min(x[1] - x[0], y[1] - y[0]); ++i) {
-    const int order = Compare({a.data->child_data[0].get(), x[0] + i},
-                              Cell{b.data->child_data[0].get(), y[0] + i});
-    if (order != 0) return order;
+  const List x = ListAt(*a.data, a.index);
+  const List y = ListAt(*b.data, b.index);
+  for (int32_t i = 0; i < std::min(x.size(), y.size()); ++i) {
+    if (const int order = Compare(x.At(x.begin + i), y.At(y.begin + i)); order != 0) return order;
   }
-  return Compare(x[1] - x[0], y[1] - y[0]);
+  return Compare(x.size(), y.size());
 }
 
 }  // namespace
@@ -73,7 +65,7 @@ int Compare(Cell a, Cell b) {
       return CompareAs<Int128>(a, b);
     case arrow::Type::STRING:
     case arrow::Type::BINARY:
-      return Compare(TextOf(a).compare(TextOf(b)), 0);
+      return Compare(TextAt(*a.data, a.index).compare(TextAt(*b.data, b.index)), 0);
     case arrow::Type::STRUCT:
       return CompareStructs(a, b);
     case arrow::Type::LIST:

@@ -17,11 +17,11 @@ using Registry = std::map<std::string, Entry, std::less<>>;
 std::vector<Function> AllFunctions() {
   std::vector<Function> all;
   for (const Family family :
-       {ArithmeticFunctions(), ComparisonFunctions(), ConditionalFunctions(), StringFunctions(),
-        SearchFunctions(), RegexFunctions(), EncodingFunctions(), FormatFunctions(),
-        JsonPathFunctions(), DatetimeFunctions(), TimestampFunctions(), MathFunctions(),
-        CollectionFunctions(), ArrayFunctions(), StructFunctions(), HashFunctions(),
-        CheckFunctions(), ParsingFunctions(), PrintingFunctions()}) {
+       {CastFunctions(),   ArithmeticFunctions(), ComparisonFunctions(), ConditionalFunctions(),
+        StringFunctions(), SearchFunctions(),     RegexFunctions(),      EncodingFunctions(),
+        FormatFunctions(), JsonPathFunctions(),   DatetimeFunctions(),   TimestampFunctions(),
+        MathFunctions(),   CollectionFunctions(), ArrayFunctions(),      StructFunctions(),
+        HashFunctions(),   CheckFunctions(),      ParsingFunctions(),    PrintingFunctions()}) {
     all.insert(all.end(), family.begin(), family.end());
   }
   return all;

@@ -24,7 +24,10 @@ struct Entry {
   std::vector<std::string_view> defaults;
 };
 
-/// By its name in lower case. Null if there is none.
+/// The names of types, as in int(x).
+Family CastFunctions();
+
+/// By its name in any letter case. Null if there is none.
 const Entry* FindFunction(std::string_view name);
 
 /// Checks the count of `args`, fills in defaults, and has the function bind them.

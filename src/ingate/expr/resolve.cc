@@ -79,21 +79,24 @@ Status Unresolved(std::span<const std::string> path, const Scope& scope) {
 }
 
 Result<int> ResolveAttribute(const Expr& attribute, const Scope& scope) {
-  for (const bool hidden : {false, true}) {
-    std::optional<int> found;
-    for (int i = 0; i < std::ssize(scope.attributes); ++i) {
-      const Attribute& each = scope.attributes[i];
-      if (each.id != attribute->id || each.hidden != hidden || each.repeat) continue;
-      if (found) {
-        return UsageError(
-            "AMBIGUOUS_REFERENCE",
-            fmt::format("The column {} is here twice, as after a join of a frame with "
-                        "itself. Give each side an alias, and write col(\"alias.name\").",
-                        Backticked(attribute->name)));
-      }
-      found = i;
-    }
-    if (found) return *found;
+  std::vector<int> found;
+  for (int i = 0; i < std::ssize(scope.attributes); ++i) {
+    if (scope.attributes[i].id == attribute->id && !scope.attributes[i].repeat) found.push_back(i);
+  }
+  const auto prefer = [&](auto is_better) {
+    const auto is_worse = [&](int column) { return !is_better(scope.attributes[column]); };
+    if (!std::ranges::all_of(found, is_worse)) std::erase_if(found, is_worse);
+  };
+  if (!attribute->path.empty()) {
+    prefer([&](const Attribute& each) { return each.qualifier == attribute->path[0]; });
+  }
+  prefer([](const Attribute& each) { return !each.hidden; });
+  if (found.size() == 1) return found[0];
+  if (!found.empty()) {
+    return UsageError("AMBIGUOUS_REFERENCE",
+                      fmt::format("The column {} is here twice, as after a join of a frame with "
+                                  "itself. Give each side an alias, and write col(\"alias.name\").",
+                                  Backticked(attribute->name)));
   }
   return UsageError("MISSING_ATTRIBUTES",
                     fmt::format("The column {} is of another frame, or was since replaced or "

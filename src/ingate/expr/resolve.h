@@ -22,7 +22,8 @@ Result<std::optional<Resolved>> Resolve(std::span<const std::string> path, const
 /// The error for a path that matches no column, with the nearest names.
 Status Unresolved(std::span<const std::string> path, const Scope& scope);
 
-/// The column of an Expr::Attribute.
+/// The column of an Expr::Attribute. One that came from a `*` has its qualifier in `path`, which
+/// tells apart the two sides of a frame that is joined with itself.
 Result<int> ResolveAttribute(const Expr& attribute, const Scope& scope);
 
 }  // namespace ingate::expr

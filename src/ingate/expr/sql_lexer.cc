@@ -20,6 +20,17 @@ namespace {
 constexpr auto kSymbols = std::to_array<std::string_view>(
     {"<=>", "<=", "<>", ">=", "!=", "!<", "!>", "==", "=>", "||", "::", "->"});
 
+Status ErrorAt(std::string_view sql, std::string_view at, std::string_view condition,
+               std::string_view problem) {
+  const std::string_view before(sql.begin(), at.begin());
+  const auto position = std::ranges::count_if(before.substr(before.rfind('\n') + 1),
+                                              [](char c) { return (c & 0xC0) != 0x80; });
+  return UsageError(
+      condition,
+      fmt::format("At {} (line {}, pos {}) of {}: {}", at.empty() ? "the end" : Quoted(at),
+                  std::ranges::count(before, '\n') + 1, position, Quoted(sql), problem));
+}
+
 // The number that `count` digits spell after the first `skip` characters.
 std::optional<uint32_t> CodeAt(std::string_view text, size_t skip, size_t count, int base) {
   if (text.size() < skip + count) return std::nullopt;
@@ -110,7 +121,7 @@ class Lexer {
   bool Take(Token* token) {
     const bool raw = (At(0) | 0x20) == 'r';
     if (const char quote = At(raw ? 1 : 0); quote == '\'' || quote == '"') {
-      token->kind = Token::Kind::kString;
+      token->kind = Token::Kind::kText;
       rest_.remove_prefix(raw ? 2 : 1);
       return TakeString(quote, raw, &token->value);
     }
@@ -198,15 +209,54 @@ Result<std::vector<Token>> Tokenize(std::string_view sql) {
   return tokens;
 }
 
-Status ErrorAt(std::string_view sql, std::string_view at, std::string_view condition,
-               std::string_view problem) {
-  const std::string_view before(sql.begin(), at.begin());
-  const auto position = std::ranges::count_if(before.substr(before.rfind('\n') + 1),
-                                              [](char c) { return (c & 0xC0) != 0x80; });
-  return UsageError(
-      condition,
-      fmt::format("At {} (line {}, pos {}) of {}: {}", at.empty() ? "the end" : Quoted(at),
-                  std::ranges::count(before, '\n') + 1, position, Quoted(sql), problem));
+const Token& TokenReader::Next() {
+  const Token& token = Peek();
+  Skip();
+  return token;
+}
+
+bool TokenReader::Sees(std::string_view text, size_t ahead) const {
+  const Token& token = Peek(ahead);
+  return (token.kind == Token::Kind::kWord || token.kind == Token::Kind::kSymbol) &&
+         token.value == text;
+}
+
+bool TokenReader::Take(std::string_view text) {
+  if (!Sees(text)) return false;
+  Skip();
+  return true;
+}
+
+Status TokenReader::Need(std::string_view text) {
+  return Take(text) ? Status::OK() : Expected(Quoted(text));
+}
+
+bool TokenReader::SeesName(size_t ahead) const {
+  return Peek(ahead).kind == Token::Kind::kWord || Peek(ahead).kind == Token::Kind::kQuotedName;
+}
+
+Result<std::string> TokenReader::ReadName() {
+  if (!SeesName()) return Expected("a name");
+  const Token& token = Next();
+  return token.kind == Token::Kind::kWord ? std::string(token.source) : token.value;
+}
+
+std::string_view TokenReader::SourceFrom(const Token& first) const {
+  return {first.source.begin(), tokens_[next_ - 1].source.end()};
+}
+
+Status TokenReader::Error(std::string_view condition, std::string_view problem,
+                          std::string_view at) const {
+  return ErrorAt(sql_, at.empty() ? Peek().source : at, condition, problem);
+}
+
+Status TokenReader::Expected(std::string_view what) const {
+  if (Sees("->")) return Unsupported("Lambdas", "Use explode, then group the rows again.");
+  return Error("PARSE_SYNTAX_ERROR", fmt::format("Expected {}.", what));
+}
+
+Status TokenReader::Unsupported(std::string_view what, std::string_view advice) const {
+  return Error("UNSUPPORTED_FEATURE", fmt::format("{} are not supported. {}", what, advice));
 }
 
 }  // namespace ingate::expr

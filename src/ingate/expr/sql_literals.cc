@@ -123,12 +123,7 @@ std::optional<Int128> AmountOf(std::string_view text, Unit unit) {
   return count ? Int128{*count} * unit.size : std::optional<Int128>();
 }
 
-}  // namespace
-
-Expr NullLiteral() { return LiteralOf<arrow::NullScalar>(); }
-Expr BooleanLiteral(bool value) { return LiteralOf<arrow::BooleanScalar>(value); }
-Expr StringLiteral(std::string text) { return LiteralOf<arrow::StringScalar>(std::move(text)); }
-
+// Such as -1, 1.5, 1e3, 7l or 2.5bd, in lower case.
 Result<Expr> NumberLiteral(std::string_view text) {
   if (text.ends_with("bd")) return Decimal(text.substr(0, text.size() - 2));
   if (text.ends_with('y')) return Number<arrow::Int8Scalar>(text, "a TINYINT");
@@ -141,7 +136,7 @@ Result<Expr> NumberLiteral(std::string_view text) {
   const std::optional<int64_t> whole = CastToInteger(text);
   if (!whole) return Decimal(text);
   if (!std::in_range<int32_t>(*whole)) return LiteralOf<arrow::Int64Scalar>(*whole);
-  return LiteralOf<arrow::Int32Scalar>(static_cast<int32_t>(*whole));
+  return IntegerLiteral(static_cast<int32_t>(*whole));
 }
 
 bool IsLiteralPrefix(std::string_view word) {
@@ -158,8 +153,6 @@ Result<Expr> TypedLiteral(std::string_view prefix, const std::string& text) {
                                                    : "'2024-01-15 12:30:00'"));
 }
 
-bool IsIntervalUnit(std::string_view word) { return FindUnit(word).has_value(); }
-
 Result<Expr> IntervalLiteral(std::string_view text, IntervalFields fields) {
   if (const std::optional<int64_t> value = CastToInterval(text, fields)) {
     return IntervalOf(*value, fields);
@@ -168,6 +161,7 @@ Result<Expr> IntervalLiteral(std::string_view text, IntervalFields fields) {
                     fmt::format("{} is not an INTERVAL {}.", Quoted(text), NameOf(fields)));
 }
 
+// Such as "1 day 12 hours".
 Result<Expr> IntervalLiteral(std::string_view amounts) {
   const Status invalid = UsageError(
       "INVALID_TYPED_LITERAL",
@@ -191,6 +185,83 @@ Result<Expr> IntervalLiteral(std::string_view amounts) {
                       "An interval has years and months, or days to seconds. Add one of each.");
   }
   return IntervalOf(total, fields);
+}
+
+using Kind = Token::Kind;
+
+// Gives the error of a literal the place of its text.
+Result<Expr> Placed(Result<Expr> literal, const TokenReader& tokens, const Token& first) {
+  if (literal.ok()) return literal;
+  const std::string_view message = literal.status().message();
+  const size_t end = message.find("] ");
+  return tokens.Error(message.substr(1, end - 1), message.substr(end + 2),
+                      tokens.SourceFrom(first));
+}
+
+std::string ReadStrings(TokenReader* tokens) {
+  std::string text;
+  while (tokens->Peek().kind == Kind::kText) text += tokens->Next().value;
+  return text;
+}
+
+bool IsUnit(const Token& token) { return token.kind == Kind::kWord && FindUnit(token.value); }
+
+// A number needs its unit, so that `interval + 1` can be about a column.
+bool SeesAmount(const TokenReader& tokens, size_t ahead) {
+  if (tokens.Sees("-", ahead) || tokens.Sees("+", ahead)) ++ahead;
+  const Kind kind = tokens.Peek(ahead).kind;
+  return (kind == Kind::kText || kind == Kind::kNumber) && IsUnit(tokens.Peek(ahead + 1));
+}
+
+Result<Expr> ReadInterval(TokenReader* tokens) {
+  const Token& first = tokens->Next();
+  std::string amounts = SeesAmount(*tokens, 0) ? "" : ReadStrings(tokens) + ' ';
+  while (SeesAmount(*tokens, 0)) {
+    const bool minus = !tokens->Take("+") && tokens->Take("-");
+    std::string amount = tokens->Next().value;
+    if (minus) amount = amount.starts_with('-') ? amount.substr(1) : '-' + amount;
+    const std::string& unit = tokens->Next().value;
+    if (amounts.empty() && tokens->Take("to")) {
+      const auto fields = FindIntervalFields(unit, tokens->Peek().value);
+      if (!fields) return tokens->Expected("a smaller unit, as in DAY TO SECOND or YEAR TO MONTH");
+      tokens->Skip();
+      return Placed(IntervalLiteral(amount, *fields), *tokens, first);
+    }
+    amounts += fmt::format("{} {} ", amount, unit);
+  }
+  return Placed(IntervalLiteral(Trim(amounts)), *tokens, first);
+}
+
+}  // namespace
+
+Expr BooleanLiteral(bool value) { return LiteralOf<arrow::BooleanScalar>(value); }
+Expr IntegerLiteral(int32_t value) { return LiteralOf<arrow::Int32Scalar>(value); }
+Expr StringLiteral(std::string text) { return LiteralOf<arrow::StringScalar>(std::move(text)); }
+
+bool SeesLiteral(const TokenReader& tokens) {
+  const Token& first = tokens.Peek();
+  const Kind second = tokens.Peek(1).kind;
+  if (first.kind != Kind::kWord) {
+    return first.kind == Kind::kText || first.kind == Kind::kNumber ||
+           (tokens.Sees("-") && second == Kind::kNumber);
+  }
+  if (first.value == "interval") return second == Kind::kText || SeesAmount(tokens, 1);
+  return first.value == "null" || first.value == "true" || first.value == "false" ||
+         (second == Kind::kText && IsLiteralPrefix(first.value));
+}
+
+Result<Expr> ReadLiteral(TokenReader* tokens) {
+  const Token& first = tokens->Peek();
+  if (first.kind == Kind::kText) return StringLiteral(ReadStrings(tokens));
+  if (first.kind != Kind::kWord) {
+    const std::string sign = tokens->Take("-") ? "-" : "";
+    return Placed(NumberLiteral(sign + tokens->Next().value), *tokens, first);
+  }
+  if (first.value == "interval") return ReadInterval(tokens);
+  tokens->Skip();
+  if (first.value == "null") return LiteralOf<arrow::NullScalar>();
+  if (!IsLiteralPrefix(first.value)) return BooleanLiteral(first.value == "true");
+  return Placed(TypedLiteral(first.value, ReadStrings(tokens)), *tokens, first);
 }
 
 }  // namespace ingate::expr

@@ -13,6 +13,7 @@
 #include "ingate/expr/sql_lexer.h"
 #include "ingate/expr/sql_literals.h"
 #include "ingate/expr/syntax.h"
+#include "ingate/schema/interval.h"
 #include "ingate/schema/schema.h"
 #include "ingate/schema/spark_types.h"
 
@@ -81,9 +82,21 @@ Expr Negated(Expr condition, bool negated = true) {
   return negated ? Expr::Call("not", {std::move(condition)}) : condition;
 }
 
-class Parser {
+// (a, b + 1) is a struct with the fields a and col2.
+Expr RowOf(const std::vector<Expr>& values) {
+  std::vector<Expr> args;
+  for (const Expr& value : values) {
+    const bool named = value->kind == Expr::Kind::kName || value->kind == Expr::Kind::kAlias;
+    args.push_back(
+        StringLiteral(named ? value->path.back() : fmt::format("col{}", (args.size() / 2) + 1)));
+    args.push_back(value);
+  }
+  return Expr::Call("named_struct", std::move(args));
+}
+
+class Parser : public TokenReader {
  public:
-  Parser(std::string_view sql, std::vector<Token> tokens) : sql_(sql), tokens_(std::move(tokens)) {}
+  using TokenReader::TokenReader;
 
   Result<Expr> ReadWhole() {
     ARROW_ASSIGN_OR_RAISE(Expr whole, ReadNamed(true));
@@ -93,59 +106,10 @@ class Parser {
   }
 
  private:
-  const Token& Peek(size_t ahead = 0) const {
-    return tokens_[std::min(next_ + ahead, tokens_.size() - 1)];
-  }
-
-  bool Sees(std::string_view text, size_t ahead = 0) const {
-    const Token& token = Peek(ahead);
-    return (token.kind == Kind::kWord || token.kind == Kind::kSymbol) && token.value == text;
-  }
-
-  bool SeesName(size_t ahead = 0) const {
-    return Peek(ahead).kind == Kind::kWord || Peek(ahead).kind == Kind::kQuotedName;
-  }
-
-  bool Take(std::string_view text) {
-    if (!Sees(text)) return false;
-    ++next_;
-    return true;
-  }
-
-  Status Need(std::string_view text) { return Take(text) ? Status::OK() : Expected(Quoted(text)); }
-
-  Status Expected(std::string_view what) const {
-    if (Sees("->")) return Unsupported("Lambdas", "Use explode, then group the rows again.");
-    return ErrorAt(sql_, Peek().source, "PARSE_SYNTAX_ERROR", fmt::format("Expected {}.", what));
-  }
-
-  Status Unsupported(std::string_view what, std::string_view advice) const {
-    return ErrorAt(sql_, Peek().source, "UNSUPPORTED_FEATURE",
-                   fmt::format("{} are not supported. {}", what, advice));
-  }
-
   Status RefuseQuery() const {
     const bool operand_follows = Peek(1).kind != Kind::kSymbol || Sees("*", 1) || Sees("(", 1);
     if (!(Sees("select") || Sees("with")) || !operand_follows) return Status::OK();
     return Unsupported("Subqueries", "Use a join, or hand the frame to DuckDB, which reads it.");
-  }
-
-  // Gives an error of a literal the place where that began.
-  Result<Expr> Placed(Result<Expr> literal, size_t first) const {
-    if (literal.ok()) return literal;
-    const std::string_view message = literal.status().message();
-    const size_t end = message.find("] ");
-    return ErrorAt(sql_, SourceFrom(first), message.substr(1, end - 1), message.substr(end + 2));
-  }
-
-  std::string_view SourceFrom(size_t first) const {
-    return {tokens_[first].source.begin(), tokens_[next_ - 1].source.end()};
-  }
-
-  Result<std::string> ReadName() {
-    if (!SeesName()) return Expected("a name");
-    const Token& token = tokens_[next_++];
-    return token.kind == Kind::kWord ? std::string(token.source) : token.value;
   }
 
   Result<Expr> ReadNamed(bool without_as) {
@@ -172,6 +136,7 @@ class Parser {
                            {*std::move(value), std::move(right)});
       } else if (level <= kPredicate && SeesPredicate()) {
         value = ReadPredicate(*value);
+        if (value.ok() && SeesPredicate()) return Expected("AND or OR");
       } else {
         break;
       }
@@ -185,13 +150,14 @@ class Parser {
     std::string_view text = Peek().value;
     size_t count = 1;
     if (text == "<" || text == ">") {
-      while (Sees(text, count) && Peek(count).source.begin() == Peek().source.begin() + count)
+      while (count < 4 && Sees(text, count) &&
+             Peek(count).source.begin() == Peek().source.begin() + count)
         ++count;
       text = {Peek().source.data(), count};
     }
     const auto* found = std::ranges::find(kOperators, text, &Operator::text);
     if (found == kOperators.end() || found->level < level) return nullptr;
-    next_ += count;
+    Skip(count);
     return found;
   }
 
@@ -205,11 +171,12 @@ class Parser {
   Result<Expr> ReadPredicate(const Expr& value) {
     if (Take("is")) return ReadIs(value);
     const bool negated = Take("not") || Take("!");
-    const std::string word = tokens_[next_++].value;
+    const std::string word = Next().value;
     if (word.ends_with("like") && word != "rlike") return ReadLike(word, value, negated);
     std::vector<Expr> args = {value};
     if (word == "in") {
       ARROW_RETURN_NOT_OK(Need("("));
+      if (Sees(")")) return Error("INVALID_SQL_SYNTAX.EMPTY_IN_PREDICATE", "IN needs a value.");
       ARROW_RETURN_NOT_OK(ReadList(&args));
     } else {
       ARROW_RETURN_NOT_OK(ReadInto(&args, kComparison));
@@ -224,7 +191,7 @@ class Parser {
     if (Take("null") || Take("unknown"))
       return Expr::Call(negated ? "isnotnull" : "isnull", {value});
     if (Sees("true") || Sees("false")) {
-      const bool truth = tokens_[next_++].value == "true";
+      const bool truth = Next().value == "true";
       return Negated(Expr::Call("<=>", {value, BooleanLiteral(truth)}), negated);
     }
     if (!Take("distinct")) return Expected("NULL, TRUE, FALSE or DISTINCT FROM");
@@ -236,7 +203,7 @@ class Parser {
   Result<Expr> ReadLike(const std::string& name, const Expr& value, bool negated) {
     std::vector<Expr> args;
     if (const bool all = Sees("all"); (all || Sees("any") || Sees("some")) && Sees("(", 1)) {
-      next_ += 2;
+      Skip(2);
       ARROW_RETURN_NOT_OK(ReadList(&args));
       for (Expr& pattern : args) pattern = Negated(Expr::Call(name, {value, pattern}), negated);
       return args.size() == 1 ? args[0] : Expr::Call(all ? "and" : "or", std::move(args));
@@ -244,8 +211,8 @@ class Parser {
     args.push_back(value);
     ARROW_RETURN_NOT_OK(ReadInto(&args, kComparison));
     if (Take("escape")) {
-      if (Peek().kind != Kind::kString) return Expected("a character in quotes");
-      args.push_back(StringLiteral(tokens_[next_++].value));
+      if (Peek().kind != Kind::kText) return Expected("a character in quotes");
+      args.push_back(StringLiteral(Next().value));
     }
     return Negated(Expr::Call(name, std::move(args)), negated);
   }
@@ -272,11 +239,10 @@ class Parser {
       ARROW_RETURN_NOT_OK(ReadInto(&args, kNot));
       return Negated(args[0]);
     }
-    const bool is_number = Sees("-") && Peek(1).kind == Kind::kNumber;
-    if (!is_number && (Sees("-") || Sees("+") || Sees("~"))) {
-      const char sign = tokens_[next_++].value[0];
+    if (!SeesLiteral(*this) && (Sees("-") || Sees("+") || Sees("~"))) {
+      const char sign = Next().value[0];
       ARROW_RETURN_NOT_OK(ReadInto(&args, kSign));
-      return Expr::Call(sign == '-' ? "negative" : sign == '+' ? "positive" : "~", std::move(args));
+      return Expr::Call(sign == '+' ? "positive" : std::string(1, sign), std::move(args));
     }
     Result<Expr> value = ReadPrimary();
     while (value.ok() && (Sees("[") || Sees(".") || Sees("::"))) value = ReadSuffix(*value);
@@ -290,20 +256,22 @@ class Parser {
       ARROW_RETURN_NOT_OK(Need("]"));
       return Expr::Call("[]", {value, key});
     }
-    ++next_;
+    Skip();
     ARROW_ASSIGN_OR_RAISE(std::string field, ReadName());
-    return Expr::Call("[]", {value, StringLiteral(std::move(field))});
+    if (value->kind != Expr::Kind::kName) return Expr::Call("[]", {value, StringLiteral(field)});
+    Expr::Node longer = *value;
+    longer.path.push_back(std::move(field));
+    return Expr(std::move(longer));
   }
 
   // The cast keeps the type's text, as what TIMESTAMP means depends on the settings.
   Result<Expr> ReadCastTo(std::string name, const Expr& value) {
-    const size_t first = next_;
+    const Token& first = Peek();
     if (Peek().kind != Kind::kWord) return Expected("a type");
-    if (tokens_[next_++].value == "interval") {
-      while (Sees("to") || (SeesName() && FindIntervalField(Peek().value))) ++next_;
-    } else if (Sees("(") || Sees("<")) {
-      for (int64_t open = 0; (open > 0 || next_ == first + 1) && Peek().kind != Kind::kEnd;
-           ++next_) {
+    if (Next().value == "interval") {
+      while (Sees("to") || (SeesName() && FindIntervalField(Peek().value))) Skip();
+    } else if (Take("(") || Take("<")) {
+      for (int64_t open = 1; open > 0 && Peek().kind != Kind::kEnd; Skip()) {
         open += Sees("(") || Sees("<") ? 1 : Sees(")") || Sees(">") ? -1 : 0;
       }
     } else {
@@ -319,38 +287,15 @@ class Parser {
   }
 
   Result<Expr> ReadPrimary() {
-    const size_t first = next_;
-    if (Take("-") || Peek().kind == Kind::kNumber) {
-      const std::string sign = next_ > first ? "-" : "";
-      const std::string& digits = tokens_[next_++].value;
-      return Placed(NumberLiteral(sign + digits), first);
-    }
-    if (Peek().kind == Kind::kString) return StringLiteral(ReadStrings());
+    if (SeesLiteral(*this)) return ReadLiteral(this);
     if (Take("(")) {
       std::vector<Expr> parts;
       ARROW_RETURN_NOT_OK(ReadList(&parts));
-      return parts.size() == 1 ? parts[0] : Expr::Call("struct", std::move(parts));
+      return parts.size() == 1 ? parts[0] : RowOf(parts);
     }
-    if (Peek().kind == Kind::kWord) {
-      if (Take("null")) return NullLiteral();
-      if (Take("true") || Take("false")) return BooleanLiteral(tokens_[first].value == "true");
-      if (Sees("case") && Peek(1).kind != Kind::kEnd && !Sees(",", 1) && !Sees(")", 1)) {
-        return ReadCase();
-      }
-      if (Sees("interval") && SeesAmount(1)) return ReadInterval();
-      if (Peek(1).kind == Kind::kString && IsLiteralPrefix(Peek().value)) {
-        ++next_;
-        const std::string text = ReadStrings();
-        return Placed(TypedLiteral(tokens_[first].value, text), first);
-      }
-    }
+    if (Sees("case") && Peek(1).kind != Kind::kEnd && !Sees(",", 1) && !Sees(")", 1))
+      return ReadCase();
     return SeesName() && Sees("(", 1) ? ReadCall() : ReadPath();
-  }
-
-  std::string ReadStrings() {
-    std::string text;
-    while (Peek().kind == Kind::kString) text += tokens_[next_++].value;
-    return text;
   }
 
   Result<Expr> ReadPath() {
@@ -366,7 +311,7 @@ class Parser {
   }
 
   Result<Expr> ReadCase() {
-    ++next_;
+    Skip();
     std::vector<Expr> subject;
     if (!Sees("when")) ARROW_RETURN_NOT_OK(ReadInto(&subject));
     if (!Sees("when")) return Expected("WHEN");
@@ -382,44 +327,9 @@ class Parser {
     return Expr::Call("when", std::move(args));
   }
 
-  // A number needs its unit, so that `interval + 1` can be about a column.
-  bool SeesAmount(size_t ahead) const {
-    if (Sees("-", ahead) || Sees("+", ahead)) ++ahead;
-    return Peek(ahead).kind == Kind::kString ||
-           (Peek(ahead).kind == Kind::kNumber && SeesUnit(ahead + 1));
-  }
-
-  bool SeesUnit(size_t ahead) const {
-    return Peek(ahead).kind == Kind::kWord && IsIntervalUnit(Peek(ahead).value);
-  }
-
-  Result<Expr> ReadInterval() {
-    const size_t first = next_++;
-    if (Peek().kind == Kind::kString && !SeesUnit(1)) {
-      const std::string text = ReadStrings();
-      return Placed(IntervalLiteral(text), first);
-    }
-    std::string amounts;
-    do {
-      const bool minus = !Take("+") && Take("-");
-      std::string amount = tokens_[next_++].value;
-      if (minus) amount = amount.starts_with('-') ? amount.substr(1) : '-' + amount;
-      if (!SeesUnit(0)) return Expected("a unit such as DAY");
-      const std::string& unit = tokens_[next_++].value;
-      if (amounts.empty() && Take("to")) {
-        const auto fields = FindIntervalFields(unit, Peek().value);
-        if (!fields) return Expected("a smaller unit, as in DAY TO SECOND or YEAR TO MONTH");
-        ++next_;
-        return Placed(IntervalLiteral(amount, *fields), first);
-      }
-      amounts += fmt::format("{}{} {}", amounts.empty() ? "" : " ", amount, unit);
-    } while (SeesAmount(0) && SeesUnit(Sees("-") || Sees("+") ? 2 : 1));
-    return Placed(IntervalLiteral(amounts), first);
-  }
-
   Result<Expr> ReadCall() {
-    const std::string name = AsciiLower(Peek().value);
-    next_ += 2;
+    std::string name = AsciiLower(Peek().value);
+    Skip(2);
     ARROW_RETURN_NOT_OK(RefuseQuery());
     std::vector<Expr> args;
     if (name == "cast" || name == "try_cast") {
@@ -431,14 +341,14 @@ class Parser {
     }
     if (IsAmong(name, {"trim", "ltrim", "rtrim"})) return ReadTrim(name);
     const bool distinct = Take("distinct");
-    if (SeesName() && Sees(name == "extract" ? "from" : ",", 1) && TakesUnit(name)) {
+    if (name == "extract" && SeesName() && Sees("from", 1)) {
       args.push_back(StringLiteral(std::string(Peek().source)));
-      next_ += 2;
+      Skip(2);
     }
-    if (!args.empty() || !Take(")")) ARROW_RETURN_NOT_OK(ReadArguments(name, &args));
+    if (!args.empty() || !Take(")")) ARROW_RETURN_NOT_OK(ReadArguments(&name, &args));
     if ((Sees("ignore") || Sees("respect")) && Sees("nulls", 1)) {
       if (Sees("ignore")) args.push_back(BooleanLiteral(true));
-      next_ += 2;
+      Skip(2);
     }
     if (Sees("over") && Peek(1).kind != Kind::kEnd) {
       return Unsupported("Window functions", "Hand the frame to DuckDB or Polars, which read it.");
@@ -448,44 +358,29 @@ class Parser {
     }
     if (name == "count" && args.size() == 1 && !distinct && args[0]->kind == Expr::Kind::kStar &&
         args[0]->path.empty()) {
-      ARROW_ASSIGN_OR_RAISE(args[0], NumberLiteral("1"));
-    }
-    if (args.size() == 1 &&
-        IsAmong(name, {"boolean", "tinyint", "smallint", "int", "bigint", "float", "double",
-                       "decimal", "date", "timestamp", "binary", "string"})) {
-      ARROW_ASSIGN_OR_RAISE(auto type, ParseAnyType(name));
-      return args[0].Cast(std::move(type));
+      args[0] = IntegerLiteral(1);
     }
     return Expr::Call(name, std::move(args), distinct);
   }
 
-  // Whether the call's first word is a unit, as in EXTRACT(YEAR FROM day), and not a column.
-  bool TakesUnit(std::string_view name) const {
-    if (IsAmong(name, {"extract", "timestampadd", "timestampdiff", "timediff"})) return true;
-    if (!IsAmong(name, {"dateadd", "date_add", "datediff", "date_diff"})) return false;
-    int64_t open = 0;  // These do so only with three arguments.
-    for (size_t ahead = 2; open >= 0 && Peek(ahead).kind != Kind::kEnd; ++ahead) {
-      if (open == 0 && Sees(",", ahead)) return true;
-      open += Sees("(", ahead) ? 1 : Sees(")", ahead) ? -1 : 0;
-    }
-    return false;
-  }
-
   // A few functions may have words in place of their commas.
-  Status ReadArguments(std::string_view name, std::vector<Expr>* args) {
-    if (!IsAmong(name, {"substring", "substr", "position", "overlay"})) return ReadList(args);
-    do {
+  Status ReadArguments(std::string* name, std::vector<Expr>* args) {
+    if (!IsAmong(*name, {"substring", "substr", "position", "overlay"})) return ReadList(args);
+    while (true) {
       ARROW_RETURN_NOT_OK(ReadInto(args, kComparison));
-    } while (Take(",") ||
-             (name == "position" ? Take("in") : Take("placing") || Take("from") || Take("for")));
-    return Need(")");
+      if (*name == "position" && Take("in")) {
+        *name = "locate";
+      } else if (!Take(",") && !Take("placing") && !Take("from") && !Take("for")) {
+        return Need(")");
+      }
+    }
   }
 
   // Gives the text first and then the characters, as PySpark has them.
   Result<Expr> ReadTrim(std::string name) {
     const bool sided =
         name == "trim" && !Sees(")", 1) && (Sees("both") || Sees("leading") || Sees("trailing"));
-    if (sided && !Take("both")) name = tokens_[next_++].value == "leading" ? "ltrim" : "rtrim";
+    if (sided && !Take("both")) name = Next().value == "leading" ? "ltrim" : "rtrim";
     std::vector<Expr> args;
     if (!Sees("from")) ARROW_RETURN_NOT_OK(ReadInto(&args));
     if (Take("from") || (!sided && Take(","))) {
@@ -498,9 +393,6 @@ class Parser {
     return Expr::Call(std::move(name), std::move(args));
   }
 
-  std::string_view sql_;
-  std::vector<Token> tokens_;
-  size_t next_ = 0;
   int depth_ = 0;
 };
 

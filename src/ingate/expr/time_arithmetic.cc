@@ -43,6 +43,9 @@ class TimeBinder {
                            : (IsInterval(left()) && !IsInterval(right())) ||
                                  (IsDatetime(right()) && !IsDatetime(left()));
     if (commutes && swaps) std::swap(call_.args[0], call_.args[1]);
+    if (IsDatetime(left()) && IsVoid(right())) {
+      ARROW_RETURN_NOT_OK(Cast(1, op_ == Operator::kAdd ? Interval(kDayToSecond) : call_.type(0)));
+    }
 
     if (op_ == Operator::kMultiply || op_ == Operator::kDivide) {
       return IsInterval(left()) ? Scale() : WrongOperands(call_);
@@ -84,7 +87,7 @@ class TimeBinder {
   }
 
   Result<Bound> AddDays() {
-    if (!IsVoid(right()) && !(IsIntegral(right()) && right().bit_width() <= 32)) {
+    if (!IsIntegral(right()) || right().bit_width() > 32) {
       return call_.WrongType(1, "an INT or an INTERVAL");
     }
     ARROW_RETURN_NOT_OK(Cast(1, arrow::int32()));

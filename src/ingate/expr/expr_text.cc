@@ -36,12 +36,16 @@ struct Form {
 constexpr auto kForms = std::to_array<Form>({
     {"!=", 2, "(NOT ({} = {}))"},
     {"not", 1, "(NOT {})"},
-    {"negative", 1, "(- {})"},
+    {"-", 1, "(- {})"},
     {"positive", 1, "(+ {})"},
     {"~", 1, "~{}"},
     {"isnull", 1, "({} IS NULL)"},
     {"isnotnull", 1, "({} IS NOT NULL)"},
     {"[]", 2, "{}[{}]"},
+    // Only naming.cc makes these, for a field and for a time that an interval moves.
+    {".", 2, "{}.{}"},
+    {" + ", 2, "{} + {}"},
+    {" - ", 2, "{} - {}"},
 });
 
 // "((a + b) + c)", from "(", " + " and the operands.
@@ -85,6 +89,16 @@ std::string InQuotes(std::string_view text) {
   return quoted + '\'';
 }
 
+// As Java's BigDecimal spells a number below 0.000001.
+std::string WithExponent(std::string plain) {
+  const size_t point = plain.find('.');
+  if (point == std::string::npos || plain.find_first_not_of("-0") != point) return plain;
+  const size_t first = std::min(plain.find_first_not_of('0', point + 1), plain.size() - 1);
+  if (first - point <= 6) return plain;
+  return fmt::format("{}{}{}{}E-{}", plain[0] == '-' ? "-" : "", plain[first],
+                     first + 1 < plain.size() ? "." : "", plain.substr(first + 1), first - point);
+}
+
 class Printer {
  public:
   explicit Printer(bool as_sql) : as_sql_(as_sql) {}
@@ -98,6 +112,7 @@ class Printer {
       case Kind::kLiteral:
         return PrintLiteral(*expr->value);
       case Kind::kCast:
+        if (!as_sql_ && IsNested(*expr->type)) return Print(expr->args[0]);
         return fmt::format("{}({} AS {})", expr->name == "cast" ? "CAST" : "TRY_CAST",
                            Print(expr->args[0]), ToDdl(*expr->type));
       case Kind::kAlias:
@@ -125,6 +140,8 @@ class Printer {
       case arrow::Type::BINARY:
         return fmt::format("X'{:02X}'",
                            fmt::join(std::vector<uint8_t>(text.begin(), text.end()), ""));
+      case arrow::Type::DECIMAL128:
+        return as_sql_ ? text : WithExponent(std::move(text));
       case arrow::Type::DATE32:
       case arrow::Type::TIMESTAMP:
         return fmt::format("{} '{}'", ToDdl(*value.type), text);
@@ -140,9 +157,6 @@ class Printer {
       std::string text = "TIMESTAMP '";
       AppendTimestamp(CastToTimestamp(ColumnName(call.args[0]), &utc).value_or(0), &text);
       return text + '\'';
-    }
-    if (call.args.size() == 2 && call.name == ".") {
-      return Print(call.args[0]) + '.' + ColumnName(call.args[1]);
     }
     std::vector<std::string> args;
     args.reserve(call.args.size());
