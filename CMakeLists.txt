@@ -44,7 +44,8 @@ ingate_folder(gate    USES ingate_survey ingate_table PRIVATE yaml-cpp)
 ingate_folder(infer   USES ingate_survey)
 ingate_folder(source  USES ingate_infer ingate_expr)
 ingate_folder(sink    USES ingate_table ingate_expr)
-ingate_folder(frame   USES ingate_source ingate_sink PRIVATE ingate::acero PkgConfig::utf8proc)
+ingate_folder(frame   USES ingate_source ingate_sink
+  PRIVATE ingate::acero hwy::hwy_contrib PkgConfig::utf8proc)
 ingate_folder(report  USES ingate_gate ingate_infer)
 ingate_folder(api     USES ingate_report ingate_frame)
 

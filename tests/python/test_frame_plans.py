@@ -83,6 +83,34 @@ def test_a_sort_is_stable(threaded, limit):
     )
 
 
+@pytest.mark.parametrize(
+    "order", ["ASC NULLS FIRST", "ASC NULLS LAST", "DESC NULLS FIRST", "DESC NULLS LAST"]
+)
+@pytest.mark.parametrize("limit", [3, 50_000])
+@pytest.mark.parametrize(
+    "values",
+    [
+        pa.array([None, -(2**63), -1, 0, 2**63 - 1]),
+        pa.array([None, False, True]),
+        pa.array([None, -128, 127], pa.int8()),
+        pa.array([None, -(10**37), -(2**64), -1, 0, 2**64 - 1, 2**64], pa.decimal128(38, 0)),
+        pa.array([None, "", "\0", "1234567", "1234567\0", "12345678", "x" * 30, "x" * 29 + "é"]),
+    ],
+    ids=lambda values: str(values.type),
+)
+def test_extreme_keys_are_sorted_apart_from_null(spark, values, limit, order):
+    rng = random.Random(3)
+    keys = values.take([rng.randrange(len(values)) for _ in range(50_000)])
+    rows = pa.table({"key": keys, "n": range(len(keys))})
+    key = getattr(F.col("key"), order.lower().replace(" ", "_"))()
+    got = spark.createDataFrame(rows).orderBy(key).limit(limit).toArrow()["n"].to_pylist()
+    pairs = list(enumerate(keys.to_pylist()))
+    nulls = [n for n, value in pairs if value is None]
+    present = [pair for pair in pairs if pair[1] is not None]
+    rest = [n for n, _ in sorted(present, key=lambda pair: pair[1], reverse="DESC" in order)]
+    assert got == (nulls + rest if "FIRST" in order else rest + nulls)[:limit]
+
+
 def test_the_first_of_each_duplicate_stays_in_its_place(threaded):
     same(
         threaded.createDataFrame(LEFT).dropDuplicates(["k", "s"]),

@@ -5,13 +5,9 @@
 
 #include <arrow/acero/exec_plan.h>
 #include <arrow/acero/options.h>
-#include <arrow/array/util.h>
-#include <arrow/chunked_array.h>
-#include <arrow/table.h>
 #include <arrow/util/async_generator.h>
 #include <arrow/util/thread_pool.h>
 
-#include "ingate/frame/batches.h"
 #include "ingate/frame/work_clock.h"
 
 namespace ingate::frame {
@@ -24,13 +20,6 @@ std::shared_ptr<arrow::Schema> SchemaOf(const std::vector<TypePtr>& types) {
   arrow::FieldVector fields;
   for (const TypePtr& type : types) fields.push_back(arrow::field("", type));
   return arrow::schema(std::move(fields));
-}
-
-acero::QueryOptions OnOneThread() {
-  acero::QueryOptions options;
-  options.use_threads = false;
-  options.unaligned_buffer_handling = acero::UnalignedBufferHandling::kReallocate;
-  return options;
 }
 
 }  // namespace
@@ -80,47 +69,6 @@ Result<std::vector<Batch>> Group(const std::vector<TypePtr>& types,
     for (const arrow::Datum& column : each.values) batch.columns.push_back({column.array()});
   }
   return groups;
-}
-
-Result<std::vector<int64_t>> SortedRows(const std::vector<std::vector<ArrayPtr>>& keys,
-                                        const std::vector<Direction>& directions) {
-  std::vector<arrow::ArrayVector> chunks(directions.size() + 1);
-  int64_t count = 0;
-  for (const std::vector<ArrayPtr>& batch : keys) {
-    for (size_t i = 0; i < batch.size(); ++i) chunks[i].push_back(arrow::MakeArray(batch[i]));
-    chunks.back().push_back(arrow::MakeArray(Sequence(count, 1, batch[0]->length)));
-    count += batch[0]->length;
-  }
-  std::vector<TypePtr> types;
-  arrow::ChunkedArrayVector columns;
-  for (arrow::ArrayVector& column : chunks) {
-    types.push_back(column.front()->type());
-    columns.push_back(std::make_shared<arrow::ChunkedArray>(std::move(column)));
-  }
-  std::vector<compute::SortKey> order;
-  for (const auto [descending, nulls_first] : directions) {
-    order.emplace_back(
-        static_cast<int>(order.size()),
-        descending ? compute::SortOrder::Descending : compute::SortOrder::Ascending,
-        nulls_first ? compute::NullPlacement::AtStart : compute::NullPlacement::AtEnd);
-  }
-  // Arrow sorts one chunk much faster than it merges many.
-  ARROW_ASSIGN_OR_RAISE(auto table,
-                        arrow::Table::Make(SchemaOf(types), std::move(columns))->CombineChunks());
-  ARROW_ASSIGN_OR_RAISE(
-      table,
-      acero::DeclarationToTable(
-          acero::Declaration::Sequence(
-              {{"table_source", acero::TableSourceNodeOptions(std::move(table))},
-               {"order_by", acero::OrderByNodeOptions(compute::Ordering(std::move(order)))}}),
-          OnOneThread()));
-  std::vector<int64_t> rows;
-  rows.reserve(count);
-  for (const auto& chunk : table->columns().back()->chunks()) {
-    const auto* numbers = chunk->data()->GetValues<int64_t>(1);
-    rows.insert(rows.end(), numbers, numbers + chunk->length());
-  }
-  return rows;
 }
 
 }  // namespace ingate::frame

@@ -1,4 +1,4 @@
-// The parts of a plan that Arrow's Acero runs: grouping and sorting. Both take keys (see keys.h).
+// Grouping, as Arrow's Acero runs it. It takes keys: see keys.h.
 #pragma once
 
 #include <cstdint>
@@ -29,14 +29,5 @@ using FeedRows = std::function<Status(const std::vector<ArrayPtr>& columns)>;
 Result<std::vector<Batch>> Group(const std::vector<TypePtr>& types,
                                  const std::vector<Reducer>& reducers,
                                  const std::function<Status(const FeedRows&)>& produce);
-
-struct Direction {
-  bool descending = false;
-  bool nulls_first = true;
-};
-
-/// The rows' numbers in sorted order; equal rows keep theirs. `keys` has the columns of each batch.
-Result<std::vector<int64_t>> SortedRows(const std::vector<std::vector<ArrayPtr>>& keys,
-                                        const std::vector<Direction>& directions);
 
 }  // namespace ingate::frame

@@ -35,9 +35,7 @@ int64_t Mirror(int64_t bits) {
   return bits < 0 ? bits ^ std::numeric_limits<int64_t>::max() : bits;
 }
 
-int64_t FloatKey(const arrow::ArrayData& data, int64_t i, KeyUse use) {
-  double value =
-      data.type->id() == Type::FLOAT ? data.GetValues<float>(1)[i] : data.GetValues<double>(1)[i];
+int64_t FloatKey(double value, KeyUse use) {
   if (std::isnan(value)) value = std::numeric_limits<double>::quiet_NaN();
   if (value == 0 && use == KeyUse::kCompare) value = 0;
   return Mirror(std::bit_cast<int64_t>(value));
@@ -91,7 +89,8 @@ void AppendBytes(const arrow::ArrayData& data, int64_t i, KeyUse use, std::strin
   } else if (id == Type::BOOL) {
     out->push_back(arrow::bit_util::GetBit(data.buffers[1]->data(), data.offset + i) ? 1 : 0);
   } else if (arrow::is_floating(id)) {
-    const int64_t key = FloatKey(data, i, use);
+    const int64_t key = FloatKey(
+        id == Type::FLOAT ? data.GetValues<float>(1)[i] : data.GetValues<double>(1)[i], use);
     AppendInteger(reinterpret_cast<const char*>(&key), sizeof key, out);
   } else {
     const int width = data.type->byte_width();
@@ -214,7 +213,10 @@ Result<ArrayPtr> ToKeys(const ArrayPtr& values, KeyUse use) {
   const TypePtr type = KeyType(values->type);
   if (arrow::is_floating(values->type->id())) {
     std::vector<int64_t> keys(values->length);
-    for (int64_t i = 0; i < values->length; ++i) keys[i] = FloatKey(*values, i, use);
+    expr::VisitFloating(*values->type, [&]<typename T>(T) {
+      std::ranges::transform(std::span(values->GetValues<T>(1), values->length), keys.begin(),
+                             [use](T value) { return FloatKey(value, use); });
+    });
     return WithNullsOf(*values, type, {arrow::Buffer::FromVector(std::move(keys))});
   }
   if (!NeedsBytes(values->type->id())) return Retyped(values, type);

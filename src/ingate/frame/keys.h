@@ -1,4 +1,4 @@
-// Acero groups and sorts only flat values, and by Arrow's rules. A key is a flat value that is
+// Acero groups only flat values, and by Arrow's rules. A key is a flat value that is
 // equal and ordered as Spark's value is: NaN equals itself and is the largest, and structs and
 // arrays compare part by part. A key turns back into its value.
 #pragma once

@@ -1,67 +1,82 @@
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 #include <arrow/array/data.h>
 
-#include "ingate/frame/acero.h"
 #include "ingate/frame/batches.h"
 #include "ingate/frame/keys.h"
 #include "ingate/frame/operators.h"
+#include "ingate/frame/row_order.h"
 #include "ingate/frame/step.h"
 
 namespace ingate::frame {
 namespace {
 
-// Rows and their keys, as they are gathered.
+// Gathers rows, whose last columns are their keys, and gives the first `most` in order.
 class Sorter {
  public:
-  explicit Sorter(const std::vector<Direction>& directions) : directions_(directions) {}
+  Sorter(const std::vector<Direction>& directions, int64_t most, const Runtime& runtime)
+      : directions_(directions), most_(most), runtime_(runtime) {}
 
-  int64_t rows() const { return store_.rows(); }
-
-  void Add(Batch batch, std::vector<ArrayPtr> keys) {
-    store_.Append(std::move(batch));
-    keys_.push_back(std::move(keys));
+  /// On any thread: leaves out rows that are known to come too late.
+  Result<Batch> Thin(Batch batch) const {
+    const uint64_t cutoff = cutoff_;
+    if (cutoff == UINT64_MAX) return batch;
+    ARROW_ASSIGN_OR_RAISE(const ArrayPtr rows,
+                          ToIndices(RowsUpTo(*KeysOf(batch)[0], directions_[0], cutoff)));
+    return Take(batch, rows);
   }
 
-  /// Forgets all but the first rows in sorted order.
-  Status Keep(int64_t most) {
-    RowStore keys;
-    for (const std::vector<ArrayPtr>& each : keys_) {
-      Batch batch{each[0]->length};
-      for (const ArrayPtr& key : each) batch.columns.push_back({key});
-      keys.Append(std::move(batch));
+  /// Under a limit, memory stays in proportion to it.
+  Status Add(Batch batch) {
+    Store(std::move(batch));
+    if ((store_.rows() - kBatchRows) / 2 < most_) return Status::OK();
+    ARROW_RETURN_NOT_OK(Sort());
+    std::vector<Batch> kept(batches());
+    for (size_t i = 0; i < kept.size(); ++i) {
+      ARROW_ASSIGN_OR_RAISE(kept[i], Gather(i));
     }
-    ARROW_RETURN_NOT_OK(Sort(most));
-    ARROW_RETURN_NOT_OK(keys.Seal());
-    RowStore kept;
-    for (size_t i = 0; i < batches(); ++i) {
-      ARROW_ASSIGN_OR_RAISE(Batch batch, Gather(i));
-      kept.Append(std::move(batch));
-      ARROW_ASSIGN_OR_RAISE(batch, keys.Gather(RowsOf(i)));
-      keys_.emplace_back();
-      for (const Column& key : batch.columns) keys_.back().push_back(key.data);
-    }
-    store_ = std::move(kept);
+    cutoff_ = PrefixOf(*KeysOf(kept.back())[0], kept.back().rows - 1, directions_[0]);
+    store_ = {};
+    for (Batch& each : kept) Store(std::move(each));
     return Status::OK();
   }
 
-  Status Sort(int64_t most) {
-    ARROW_ASSIGN_OR_RAISE(order_, SortedRows(std::exchange(keys_, {}), directions_));
-    order_.resize(std::min(most, rows()));
+  Status Sort() {
+    ARROW_ASSIGN_OR_RAISE(order_, SortedRows(std::exchange(keys_, {}), directions_, runtime_));
+    order_.resize(std::min(most_, store_.rows()));
     return store_.Seal();
   }
 
   size_t batches() const { return (order_.size() + kBatchRows - 1) / kBatchRows; }
-  Result<Batch> Gather(size_t batch) const { return store_.Gather(RowsOf(batch)); }
+
+  Result<Batch> Gather(size_t batch) const {
+    const auto first = order_.begin() + static_cast<int64_t>(batch) * kBatchRows;
+    return store_.Gather({first, first + std::min(kBatchRows, order_.end() - first)});
+  }
 
  private:
-  std::vector<int64_t> RowsOf(size_t batch) const {
-    const auto first = order_.begin() + static_cast<int64_t>(batch) * kBatchRows;
-    return {first, first + std::min(kBatchRows, order_.end() - first)};
+  std::vector<ArrayPtr> KeysOf(const Batch& batch) const {
+    std::vector<ArrayPtr> keys;
+    for (const Column& key : std::span(batch.columns).last(directions_.size())) {
+      keys.push_back(key.data);
+    }
+    return keys;
+  }
+
+  void Store(Batch batch) {
+    if (batch.rows == 0) return;
+    keys_.push_back(KeysOf(batch));
+    // Without a limit the rows are sorted once, and their keys are not needed again.
+    if (most_ == INT64_MAX) batch.columns.resize(batch.columns.size() - directions_.size());
+    store_.Append(std::move(batch));
   }
 
   const std::vector<Direction>& directions_;
+  const int64_t most_;
+  const Runtime& runtime_;
+  std::atomic<uint64_t> cutoff_ = UINT64_MAX;
   RowStore store_;
   std::vector<std::vector<ArrayPtr>> keys_;
   std::vector<int64_t> order_;
@@ -83,19 +98,21 @@ class SortPlan final : public StreamingPlan {
   }
 
   Status Produce(const Step& step) const override {
-    const int64_t most = step.demand().limit.value_or(INT64_MAX);
-    Sorter sorter(directions_);
+    const Demand& demand = step.demand();
+    if (demand.limit == 0) return Status::OK();
+    Sorter sorter(directions_, demand.limit.value_or(INT64_MAX), step.runtime());
     ARROW_RETURN_NOT_OK(step.Pull(0, [&](Batch batch) -> Result<Turn> {
-      ARROW_ASSIGN_OR_RAISE(std::vector<ArrayPtr> keys, EvaluateKeys(keys_, batch, step.moment()));
-      return [&, rows = Only(std::move(batch), step.demand().wanted), keys = std::move(keys)] {
-        sorter.Add(rows, keys);
-        // Under a limit, memory stays in proportion to it.
-        return (sorter.rows() - kBatchRows) / 2 > most ? sorter.Keep(most) : Status::OK();
-      };
+      ARROW_ASSIGN_OR_RAISE(const auto keys, EvaluateKeys(keys_, batch, step.moment()));
+      batch = Only(std::move(batch), demand.wanted);
+      for (const ArrayPtr& key : keys) batch.columns.push_back({key});
+      ARROW_ASSIGN_OR_RAISE(batch, sorter.Thin(std::move(batch)));
+      return [&sorter, rows = std::move(batch)] { return sorter.Add(rows); };
     }));
-    if (sorter.rows() == 0) return Status::OK();
-    ARROW_RETURN_NOT_OK(sorter.Sort(most));
-    return step.Emit(sorter.batches(), [&](size_t i) { return sorter.Gather(i); });
+    ARROW_RETURN_NOT_OK(sorter.Sort());
+    return step.Emit(sorter.batches(), [&](size_t i) -> Result<Batch> {
+      ARROW_ASSIGN_OR_RAISE(Batch batch, sorter.Gather(i));
+      return Only(std::move(batch), demand.wanted);
+    });
   }
 
   Result<Label> Describe(const Demand& demand) const override {
