@@ -12,6 +12,8 @@
 #include <arrow/util/bit_util.h>
 #include <arrow/util/byte_size.h>
 
+#include "ingate/base/parallel.h"
+
 namespace ingate::frame {
 namespace {
 
@@ -30,11 +32,11 @@ int64_t ExpandedBytesOf(const Batch& batch) {
 }
 
 // Frees each column of the batches as it goes.
-Result<Batch> Concatenate(std::span<Batch> batches) {
+Result<Batch> Concatenate(std::span<Batch> batches, int threads = 1) {
   Batch whole{.columns = std::vector<Column>(batches.front().columns.size())};
   for (const Batch& batch : batches) whole.rows += batch.rows;
-  for (size_t i = 0; i < whole.columns.size(); ++i) {
-    if (!batches.front().columns[i].data) continue;
+  ARROW_RETURN_NOT_OK(ParallelFor(whole.columns.size(), threads, [&](size_t i) {
+    if (!batches.front().columns[i].data) return Status::OK();
     arrow::ArrayVector parts;
     for (Batch& batch : batches) {
       ARROW_ASSIGN_OR_RAISE(const ArrayPtr data,
@@ -43,7 +45,8 @@ Result<Batch> Concatenate(std::span<Batch> batches) {
     }
     ARROW_ASSIGN_OR_RAISE(const auto array, arrow::Concatenate(parts));
     whole.columns[i].data = array->data();
-  }
+    return Status::OK();
+  }));
   return whole;
 }
 
@@ -143,7 +146,7 @@ void RowStore::Append(Batch batch) {
   pending_.push_back(std::move(batch));
 }
 
-Status RowStore::Seal() {
+Status RowStore::Seal(int threads) {
   for (std::span<Batch> rest = pending_; !rest.empty();) {
     size_t count = 1;
     for (int64_t bytes = ExpandedBytesOf(rest[0]); count < rest.size(); ++count) {
@@ -151,7 +154,7 @@ Status RowStore::Seal() {
       if (bytes > kPieceBytes) break;
     }
     starts_.push_back(pieces_.empty() ? 0 : starts_.back() + pieces_.back().rows);
-    ARROW_ASSIGN_OR_RAISE(pieces_.emplace_back(), Concatenate(rest.first(count)));
+    ARROW_ASSIGN_OR_RAISE(pieces_.emplace_back(), Concatenate(rest.first(count), threads));
     rest = rest.subspan(count);
   }
   pending_.clear();

@@ -43,7 +43,7 @@ class RowStore {
   int64_t rows() const { return rows_; }
 
   /// Call it between Append and Gather.
-  Status Seal();
+  Status Seal(int threads = 1);
 
   /// The store has rows. Without `wanted`, it gives all columns. Any thread may call it.
   Result<Batch> Gather(std::vector<int64_t> rows,

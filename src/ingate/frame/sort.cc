@@ -46,7 +46,7 @@ class Sorter {
   Status Sort() {
     ARROW_ASSIGN_OR_RAISE(order_, SortedRows(std::exchange(keys_, {}), directions_, runtime_));
     order_.resize(std::min(most_, store_.rows()));
-    return store_.Seal();
+    return store_.Seal(runtime_.threads);
   }
 
   size_t batches() const { return (order_.size() + kBatchRows - 1) / kBatchRows; }
