@@ -69,9 +69,11 @@ bool Printer::NeedsQuotes(std::string_view text) const {
       if (escape_quotes_ || at == 0) return true;
     } else if (c != separator[0] || dialect_.line_separator.find(c) != std::string::npos) {
       return true;
-    } else if (const auto rest = text.substr(at, separator.size()); separator.starts_with(rest)) {
+    } else if (const auto rest = text.substr(at, separator.size());
+               separator.starts_with(rest) &&
+               separator.starts_with(separator.substr(rest.size()))) {
       // A long separator may begin in the value and end in the separator that follows.
-      if (separator.starts_with(separator.substr(rest.size()))) return true;
+      return true;
     }
   }
   return false;

@@ -13,8 +13,10 @@ namespace {
 // No codec grows its input by more than this.
 size_t RoomFor(std::string_view bytes) { return bytes.size() + (bytes.size() / 8) + 1024; }
 
-uint8_t* Unsigned(const char* bytes) {
-  return reinterpret_cast<uint8_t*>(const_cast<char*>(bytes));  // NOLINT: the input is only read.
+uint8_t* Unsigned(char* bytes) { return reinterpret_cast<uint8_t*>(bytes); }
+
+uint8_t* Unsigned(std::string_view bytes) {
+  return Unsigned(const_cast<char*>(bytes.data()));  // NOLINT: the input is only read.
 }
 
 Status TooLittleRoom() { return CouldNotRun("INTERNAL_ERROR", "Compression ran out of room."); }
@@ -28,7 +30,7 @@ Status AppendGzip(std::string_view bytes, Scratch<char>* out) {
   stream->level_buf_size = memory.size();
   stream->gzip_flag = IGZIP_GZIP;
   stream->end_of_stream = 1;
-  stream->next_in = Unsigned(bytes.data());
+  stream->next_in = Unsigned(bytes);
   stream->avail_in = bytes.size();
   stream->next_out = Unsigned(out->Extend(RoomFor(bytes)));
   stream->avail_out = RoomFor(bytes);
@@ -42,9 +44,8 @@ Status AppendWithArrow(std::string_view bytes, arrow::Compression::type type, Sc
   ARROW_ASSIGN_OR_RAISE(const auto compressor, codec->MakeCompressor());
   const auto room = static_cast<int64_t>(RoomFor(bytes));
   while (!bytes.empty()) {
-    ARROW_ASSIGN_OR_RAISE(const auto step,
-                          compressor->Compress(std::ssize(bytes), Unsigned(bytes.data()), room,
-                                               Unsigned(out->Extend(room))));
+    ARROW_ASSIGN_OR_RAISE(const auto step, compressor->Compress(std::ssize(bytes), Unsigned(bytes),
+                                                                room, Unsigned(out->Extend(room))));
     bytes.remove_prefix(step.bytes_read);
     out->Resize(out->size() + step.bytes_written);
   }

@@ -14,8 +14,8 @@
 #include "ingate/base/parallel.h"
 #include "ingate/base/text.h"
 #include "ingate/io/files.h"
-#include "ingate/schema/nesting.h"
 #include "ingate/io/partition_path.h"
+#include "ingate/schema/nesting.h"
 #include "ingate/schema/schema.h"
 
 namespace ingate {
