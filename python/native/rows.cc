@@ -100,7 +100,7 @@ nb::object MakeString(std::string_view text) {
   uint8_t bits = 0;
   for (const char c : text) bits |= c;
   // Text that is no UTF-8 comes only from a cast of bytes, and is collected as in Spark.
-  if (bits >= 0x80) return Own(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+  if (bits >= 0x80) return Own(PyUnicode_DecodeUTF8(text.data(), text.size(), "replace"));
   nb::object ascii = Own(PyUnicode_New(std::ssize(text), 0x7F));
   std::ranges::copy(text, PyUnicode_1BYTE_DATA(ascii.ptr()));
   return ascii;

@@ -189,7 +189,7 @@ class Appender {
   Status AppendFloat(nb::handle value) {
     if (!PyFloat_Check(value.ptr())) return AppendEqual(value, PyNumber_Float);
     const double number = PyFloat_AS_DOUBLE(value.ptr());
-    const auto nearest = static_cast<typename Type::c_type>(number);
+    const auto nearest = static_cast<Type::c_type>(number);
     if (std::isinf(nearest) && !std::isinf(number)) return DoesNotFit(value);
     return As<arrow::NumericBuilder<Type>>().Append(nearest);
   }

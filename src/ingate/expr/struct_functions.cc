@@ -72,7 +72,7 @@ Result<Edit> Plan(const Call& call, const TypePtr& type, std::span<const std::st
 
 Result<ArrayPtr> Apply(const Edit& edit, const ArrayPtr& old, const ArrayPtr& value) {
   if (edit.fields.empty()) return old;
-  const auto structs = arrow::ArrayData::Make(edit.type, old->length, {nullptr}, 0);
+  ArrayPtr structs = arrow::ArrayData::Make(edit.type, old->length, {nullptr}, 0);
   if (old->MayHaveNulls()) {
     ARROW_ASSIGN_OR_RAISE(
         structs->buffers[0],
