@@ -71,7 +71,8 @@ TEST(BatchFile, SkipsRowGroupsByTheirStatistics) {
     EXPECT_EQ(bounds("other").min, nullptr);
     return static_cast<const arrow::Int32Scalar&>(*bounds("id").max).value > 2;
   };
-  EXPECT_EQ(Read(Format::kParquet, {Names{"id"}, may_match}), R"({"id":3}{"id":4})");
+  EXPECT_EQ(Read(Format::kParquet, {.columns = Names{"id"}, .may_match = may_match}),
+            R"({"id":3}{"id":4})");
   EXPECT_EQ(seen, (Names{"ab0", "dd1"}));
 }
 

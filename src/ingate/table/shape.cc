@@ -126,8 +126,10 @@ arrow::FieldVector WithSparkTimestamps(arrow::FieldVector fields,
     const arrow::FieldVector children = WithSparkTimestamps(ChildrenOf(*field->type()), file, leaf);
     if (!children.empty()) {
       field = field->WithType(WithChildren(field->type(), children));
-    } else if (*leaf < file.num_columns() &&
-               file.Column((*leaf)++)->physical_type() == parquet::Type::INT96) {
+      continue;
+    }
+    if (*leaf == file.num_columns()) continue;
+    if (file.Column((*leaf)++)->physical_type() == parquet::Type::INT96) {
       field = field->WithType(arrow::timestamp(arrow::TimeUnit::MICRO, "UTC"));
     }
   }
