@@ -30,8 +30,8 @@ inline std::string_view FirstCharacters(std::string_view text, int64_t count) {
   if (count >= std::ssize(text)) return text;
   size_t size = 0;
   for (; count > 0 && size < text.size(); --count) {
-    while (++size < text.size() && !BeginsCharacter(text[size])) {
-    }
+    ++size;
+    while (size < text.size() && !BeginsCharacter(text[size])) ++size;
   }
   return text.substr(0, size);
 }
@@ -39,8 +39,8 @@ inline std::string_view FirstCharacters(std::string_view text, int64_t count) {
 inline std::string_view LastCharacters(std::string_view text, int64_t count) {
   size_t start = text.size();
   for (; count > 0 && start > 0; --count) {
-    while (--start > 0 && !BeginsCharacter(text[start])) {
-    }
+    --start;
+    while (start > 0 && !BeginsCharacter(text[start])) --start;
   }
   return text.substr(start);
 }

@@ -151,7 +151,7 @@ Result<std::vector<Piece>> ParseFormat(Text format, const std::vector<TypePtr>& 
     if (rest.empty()) return error("it ends too soon. For a percent sign, write %%.");
     piece.conversion = TakeCharacter(&rest)[0];
 
-    const std::string written = Printable({start, rest.data()});
+    const std::string written = Printable({start, rest.begin()});
     if (piece.argument == 0 || piece.argument >= types.size()) {
       return error(fmt::format("there is no argument for {}.", written));
     }

@@ -48,12 +48,13 @@ Result<Bound> BindDigest(Call& call) {
 Result<Bound> BindSha2(Call& call) {
   ARROW_RETURN_NOT_OK(call.Expect({kBinary, kInt}));
   return RowWise(call, arrow::utf8(), [](Text bytes, uint32_t bits, std::string* out) {
-    for (const auto* hash : {&nettle_sha256, &nettle_sha224, &nettle_sha384, &nettle_sha512}) {
-      if (bits != 0 && bits != 8 * hash->digest_size) continue;
-      AppendDigest(*hash, bytes, out);
-      return true;
-    }
-    return false;
+    static constexpr std::array kHashes = {&nettle_sha256, &nettle_sha224, &nettle_sha384,
+                                           &nettle_sha512};
+    const auto* found = std::ranges::find_if(kHashes, [&](const nettle_hash* hash) {
+      return bits == 0 || bits == 8 * hash->digest_size;
+    });
+    if (found != kHashes.end()) AppendDigest(**found, bytes, out);
+    return found != kHashes.end();
   });
 }
 
