@@ -13,7 +13,6 @@
 #include "ingate/expr/rounding.h"
 #include "ingate/expr/rows.h"
 #include "ingate/schema/schema.h"
-#include "ingate/value/cast_text.h"
 #include "ingate/value/format.h"
 
 namespace ingate::expr {
@@ -96,7 +95,7 @@ T RoundFloating(T value, int64_t decimals, Rounding rounding) {
   if (!std::isfinite(value)) return value;
   const DecimalNumber number = DecimalNumber::Of(value).Rounded(decimals, rounding);
   if (number.scale >= 0) return FloatOf<T>(number.unscaled, static_cast<int>(number.scale));
-  return *CastToFloat<T>(fmt::format("{}e{}", number.unscaled, -number.scale));
+  return number.To<T>();
 }
 
 Result<Bound> BindRounding(Call& call, int64_t decimals, Rounding rounding) {

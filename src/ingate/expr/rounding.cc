@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include "ingate/expr/decimal.h"
+#include "ingate/value/cast_text.h"
 
 namespace ingate::expr {
 namespace {
@@ -66,6 +67,15 @@ DecimalNumber DecimalNumber::Rounded(int64_t decimals, Rounding rounding) const 
   if (decimals >= scale) return *this;
   return {.unscaled = DropDigits(unscaled, scale - decimals, rounding), .scale = decimals};
 }
+
+template <typename T>
+T DecimalNumber::To() const {
+  std::array<char, 64> text{};
+  return *CastToFloat<T>({text.data(), fmt::format_to(text.data(), "{}e{}", unscaled, -scale)});
+}
+
+template float DecimalNumber::To<float>() const;
+template double DecimalNumber::To<double>() const;
 
 void DecimalNumber::AppendMagnitude(int64_t decimals, bool commas, std::string* out) const {
   std::array<char, kMaxDigits + 2> buffer{};

@@ -22,6 +22,10 @@ struct DecimalNumber {
   /// With at most `decimals` of them.
   DecimalNumber Rounded(int64_t decimals, Rounding rounding) const;
 
+  /// The nearest float or double.
+  template <typename T>
+  T To() const;
+
   /// Appends the magnitude with exactly `decimals`, which are no fewer than `scale`.
   void AppendMagnitude(int64_t decimals, bool commas, std::string* out) const;
 
