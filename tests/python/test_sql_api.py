@@ -106,6 +106,7 @@ def test_functions_are_ordinary_ones(spark):
     scope = {}
     exec("from ingate.sql.functions import *", scope)
     assert spark.range(1).select(scope["upper"](scope["lit"]("a")).alias("u")).first() == Row(u="A")
+    assert scope["countDistinct"] is F.count_distinct
     assert "lpad(col, len, pad" in pydoc.render_doc(F.lpad, renderer=pydoc.plaintext)
     with pytest.raises(TypeError, match=r"upper.*'col'"):
         F.upper()
