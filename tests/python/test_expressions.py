@@ -68,8 +68,17 @@ def test_deep_sql_is_refused(spark, text):
         spark.range(1).selectExpr(text)
 
 
-def test_a_deep_column_is_refused(spark):
-    deep = functools.reduce(lambda value, _: -value, range(50_000), F.col("id"))
+@pytest.mark.parametrize(
+    ("grow", "times"),
+    [
+        (operator.neg, 50_000),
+        (lambda value: F.when(value == 1, 2).otherwise(value), 60),
+        (lambda value: F.nanvl(value, F.lit(0)), 60),
+    ],
+    ids=["deep", "doubling", "doubling within a function"],
+)
+def test_a_huge_column_is_refused(spark, grow, times):
+    deep = functools.reduce(lambda value, _: grow(value), range(times), F.col("id"))
     with pytest.raises(PySparkException, match="EXPRESSION_TOO_DEEP"):
         spark.range(1).select(deep.alias("deep"))
 

@@ -232,6 +232,8 @@ class Column:
         return self._extend("otherwise", value)
 
     def _extend(self, method: str, *values: object) -> Column:
+        if self._expr.function == "...":  # What is left of one too large, which a frame refuses.
+            return self
         branches = self._expr.args
         if self._expr.function != "when" or len(branches) % 2 != 0:
             raise IllegalArgumentException(

@@ -67,6 +67,7 @@ Status Call::Cast(size_t index, const TypePtr& type) {
 
 Result<TypePtr> Call::Unify(std::span<const size_t> indexes) {
   std::vector<TypePtr> types;
+  types.reserve(indexes.size());
   for (const size_t index : indexes) types.push_back(type(index));
   TypePtr common = CommonType(types, settings_);
   if (!common) {

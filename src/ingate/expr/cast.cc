@@ -11,6 +11,7 @@
 #include "ingate/expr/columns.h"
 #include "ingate/expr/conversions.h"
 #include "ingate/expr/evaluate.h"
+#include "ingate/expr/registry.h"
 #include "ingate/expr/rows.h"
 #include "ingate/schema/schema.h"
 #include "ingate/schema/spark_types.h"

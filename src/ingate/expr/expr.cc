@@ -15,13 +15,16 @@ namespace {
 // Adding to a chain copies it, so a very long one is kept in pieces.
 constexpr size_t kLongestChain = 1024;
 
+// A loop that uses its last result twice doubles the expression each time round.
+constexpr int64_t kMostParts = 1'000'000;
+
 }  // namespace
 
 Status expr::TooDeep() {
   return UsageError("EXPRESSION_TOO_DEEP",
-                    fmt::format("The expression is nested more than {} deep. Compute a part of it "
-                                "in a column of its own.",
-                                kMaxNesting));
+                    fmt::format("The expression is nested more than {} deep, or has more than {} "
+                                "parts. Compute some of it in a column of its own.",
+                                kMaxNesting, WithCommas(kMostParts)));
 }
 
 Expr::Expr(Node node) {
@@ -34,9 +37,14 @@ Expr::Expr(Node node) {
     }
   }
   node.depth = 1;
-  for (const Expr& arg : node.args) node.depth = std::max(node.depth, arg->depth + 1);
-  // Only a stump is kept of what Bind will refuse, so that no walk over a tree can go too deep.
-  if (node.depth > kMaxNesting + 1 || (node.kind == Kind::kCall && node.name == expr::kStump)) {
+  node.parts = expr::RepeatsFirst(node.name) && !node.args.empty() ? node.args[0]->parts + 1 : 1;
+  for (const Expr& arg : node.args) {
+    node.depth = std::max(node.depth, arg->depth + 1);
+    node.parts += arg->parts;
+  }
+  // Only a stump is kept of what Bind will refuse, so that no walk over a tree can go too far.
+  if (node.depth > kMaxNesting + 1 || node.parts > kMostParts ||
+      (node.kind == Kind::kCall && node.name == expr::kStump)) {
     node = {.kind = Kind::kCall, .name = std::string(expr::kStump), .depth = kMaxNesting + 2};
   }
   node_ = std::make_shared<const Node>(std::move(node));

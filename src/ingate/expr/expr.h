@@ -39,8 +39,9 @@ class Expr {
     bool distinct = false;
     bool descending = false;
     bool nulls_first = true;
-    /// Set by the constructor.
+    /// Set by the constructor. A part counts as often as it is used.
     int depth = 1;
+    int64_t parts = 1;
   };
 
   explicit Expr(Node node);
@@ -51,10 +52,11 @@ class Expr {
   static Expr Literal(std::shared_ptr<arrow::Scalar> value);
 
   /// A function by its SQL name in lower case, or one of these operators:
-  ///   + - * / % div negative = <=> != < <= > >= and or not & | ^ ~ isnull isnotnull
+  ///   + - * / % div = <=> != < <= > >= and or not & | ^ ~ isnull isnotnull
   ///   in(value, candidates...)  like, ilike and rlike(text, pattern)
   ///   when(condition, value, ...[, otherwise])  [](struct, array or map, then name, index or key)
   /// A chain of and, or, +, - or * becomes one call of all its operands, taken from the left.
+  /// With one argument, - is a sign.
   static Expr Call(std::string name, std::vector<Expr> args, bool distinct = false);
 
   /// Reads SQL, such as "qty >= 1 AND country IN ('RU', 'KR')" or "amount * 2 AS twice".

@@ -198,7 +198,7 @@ struct Loop;
 
 template <typename Returned, typename... Args>
 struct Loop<std::function<Returned(Args...)>> {
-  using Value = typename Outcome<Returned>::Value;
+  using Value = Outcome<Returned>::Value;
   template <size_t kIndex>
   using Arg = std::remove_cvref_t<std::tuple_element_t<kIndex, std::tuple<Args...>>>;
 
@@ -219,7 +219,10 @@ struct Loop<std::function<Returned(Args...)>> {
   }
 
   template <typename Row, size_t... kIndex>
-  static Result<ArrayPtr> Run(const Input& input, Row function, std::index_sequence<kIndex...>) {
+  static Result<ArrayPtr> Run(const Input& input, const Row& shared,
+                              std::index_sequence<kIndex...>) {
+    Row function =
+        shared;  // NOLINT(performance-unnecessary-copy-initialization): it may be mutable.
     constexpr uint64_t kOptional = ((uint64_t{kIsOptional<Arg<kIndex>>} << kIndex) | ... | 0);
     ARROW_ASSIGN_OR_RAISE(Output out, Output::Make(input, kOptional));
     std::tuple<Reader<Arg<kIndex>>...> readers(input.args[kIndex]...);

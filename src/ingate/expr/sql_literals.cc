@@ -25,7 +25,7 @@ Expr LiteralOf(Args... args) {
 
 template <typename Scalar>
 Result<Expr> Number(std::string_view text, std::string_view type) {
-  using Value = typename Scalar::ValueType;
+  using Value = Scalar::ValueType;
   Value value = 0;
   if (std::from_chars(text.begin(), text.end(), value).ec == std::errc()) {
     return LiteralOf<Scalar>(value);

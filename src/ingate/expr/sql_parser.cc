@@ -153,7 +153,7 @@ class Parser : public TokenReader {
       while (count < 4 && Sees(text, count) &&
              Peek(count).source.begin() == Peek().source.begin() + count)
         ++count;
-      text = {Peek().source.data(), count};
+      text = {Peek().source.begin(), count};
     }
     const auto* found = std::ranges::find(kOperators, text, &Operator::text);
     if (found == kOperators.end() || found->level < level) return nullptr;

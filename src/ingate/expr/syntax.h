@@ -9,7 +9,7 @@
 
 namespace ingate::expr {
 
-/// The name of the call that stands for an expression that is nested too deep.
+/// The name of the call that stands for an expression that is too deep or too large.
 inline constexpr std::string_view kStump = "...";
 Status TooDeep();
 
@@ -17,6 +17,9 @@ Status TooDeep();
 inline bool IsChain(std::string_view name) {
   return name == "and" || name == "or" || name == "+" || name == "-" || name == "*" || name == "||";
 }
+
+/// Whether binding the call writes its first argument out twice.
+inline bool RepeatsFirst(std::string_view name) { return name == "between" || name == "nanvl"; }
 
 /// TIMESTAMP '...' depends on the settings, so it is a call of the keyword on the text.
 inline bool IsTimestampLiteral(std::string_view name) {

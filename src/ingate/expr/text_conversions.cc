@@ -20,15 +20,16 @@ using arrow::Type;
 
 template <typename Parser, typename Read>
 Conversion Parsing(Parser parser, Read read) {
-  using Value = typename Parser::Value;
-  return {ByRow([parser, read](PaddedText text) mutable -> std::optional<Value> {
-            Value value{};
-            if (!text.empty() && parser.ParseCommon(text, &value)) [[likely]] {
-              return value;
-            }
-            return read(text);
-          }),
-          true};
+  using Value = Parser::Value;
+  return {
+      ByRow([parser = std::move(parser), read](PaddedText text) mutable -> std::optional<Value> {
+        Value value{};
+        if (!text.empty() && parser.ParseCommon(text, &value)) [[likely]] {
+          return value;
+        }
+        return read(text);
+      }),
+      true};
 }
 
 bool HoldsBytes(const arrow::DataType& type) {

@@ -32,7 +32,7 @@ class WithFields : public Base, public IntervalFields {
   template <typename... Args>
   explicit WithFields(IntervalFields fields, Args... args)
       : Base(args...), IntervalFields(fields) {}
-  std::string ToString(bool) const override { return "INTERVAL " + NameOf(*this); }
+  std::string ToString(bool) const override { return "INTERVAL " + NameOf({first, last}); }
 };
 
 using MonthsType = WithFields<arrow::MonthIntervalType>;
