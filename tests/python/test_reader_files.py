@@ -99,10 +99,32 @@ def test_without_a_schema_later_headers_add_columns(spark):
         spark.read.csv("in", header=True)
 
 
-def test_a_header_in_another_order_further_down_is_an_error(spark):
-    frame = read(spark, "a.csv", "x,y\n1,2\ny,x\n3,4\n", None, header=True)
-    with pytest.raises(PySparkException, match=r"HEADER_REORDERED.*a\.csv:3"):
-        frame.collect()
+@pytest.mark.parametrize("options", [{}, {"enforceSchema": True}])
+def test_a_header_in_another_encoding_gives_no_names(spark, options):
+    with pytest.raises(PySparkException, match=r"INVALID_HEADER.*encoding"):
+        read(spark, "a.csv", b"caf\xe9\n1\n", None, header=True, **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "remedy"),
+    [
+        ("a.csv", "id,day\n1,2025-04-27\n", "header=true"),
+        ("a.csv", "1;2025-04-27\n", "set sep"),
+        ("a.csv", "1,\n 2,\n", "ignoreLeadingWhiteSpace"),
+        ("a.csv", "1,\n2,27.04.2025\n", "dateFormat"),
+        ("a.csv", b"1,\n2,\xe9\n", "set encoding"),
+        ("a.json", '{\n"id":1}', "multiLine=true"),
+    ],
+)
+def test_a_file_in_another_form_names_the_option_that_reads_it(spark, name, content, remedy):
+    with pytest.raises(PySparkException, match=remedy):
+        read(spark, name, content, "id INT, day DATE").count()
+
+
+def test_stored_fields_match_by_their_names_in_any_case(spark):
+    write_table("a.parquet", S=[{"A": 1, "b": 2}], **{"x y": [3]})
+    frame = spark.read.schema("s STRUCT<a: BIGINT, c: BIGINT>, x_y BIGINT").parquet("a.parquet")
+    assert tuples(frame) == [((1, None), None)]
 
 
 def test_skip_rows_passes_over_titles(spark):

@@ -15,7 +15,8 @@ namespace {
 
 class Binder {
  public:
-  Binder(const std::string& path, const arrow::Schema& contract) : path_(Printable(path)) {
+  Binder(const std::string& path, const arrow::Schema& contract, bool refuse_renames)
+      : path_(Printable(path)), refuse_renames_(refuse_renames) {
     binding_.nodes = NodesOf(contract);
     binding_.bound.resize(binding_.nodes.size());
   }
@@ -31,9 +32,13 @@ class Binder {
     const int32_t first = is_top ? 0 : binding_.nodes[parent].first_child;
     std::vector<std::string> found_names;
     for (const auto& field : found) found_names.push_back(field->name());
+    std::vector<int32_t> may_lack(in_path.begin(), in_path.end());
+    for (int32_t column = 0; !refuse_renames_ && column < std::ssize(wanted); ++column) {
+      if (wanted[column]->nullable()) may_lack.push_back(column);
+    }
     ARROW_ASSIGN_OR_RAISE(
         const ColumnMatch match,
-        MatchColumns(path_ + ": " + Printable(owner), found_names, wanted, names, in_path));
+        MatchColumns(path_ + ": " + Printable(owner), found_names, wanted, names, may_lack));
     for (const std::string& name : match.unknown) binding_.unknown.push_back(AsUtf8(prefix + name));
     for (const std::string& name : match.absent) binding_.absent.push_back(prefix + name);
     for (int field = 0; field < std::ssize(found); ++field) {
@@ -73,6 +78,7 @@ class Binder {
   }
 
   std::string path_;
+  bool refuse_renames_;
   Binding binding_;
 };
 
@@ -80,8 +86,8 @@ class Binder {
 
 Result<Binding> Bind(const std::string& path, const arrow::Schema& found,
                      const arrow::Schema& contract, const ColumnNames& names,
-                     std::span<const int32_t> in_path) {
-  Binder binder(path, contract);
+                     std::span<const int32_t> in_path, bool refuse_renames) {
+  Binder binder(path, contract, refuse_renames);
   ARROW_RETURN_NOT_OK(
       binder.BindFields(SchemaNode::kNoParent, found.fields(), contract.fields(), names, in_path));
   return binder.Take();

@@ -46,7 +46,7 @@ struct Binding {
 /// Refuses a file whose names are unclear, or that has a type of which no value can fit.
 Result<Binding> Bind(const std::string& path, const arrow::Schema& found,
                      const arrow::Schema& contract, const ColumnNames& names,
-                     std::span<const int32_t> in_path);
+                     std::span<const int32_t> in_path, bool refuse_renames = true);
 
 /// Checks one batch against the contract. `text` receives the bad rows, and the block refers to it.
 Status FillBlock(const Binding& binding, const arrow::RecordBatch& batch, std::string* text,

@@ -52,8 +52,8 @@ struct Layout {
   std::vector<RescuedField> rescued;
   /// The names in the header, so that it is known if it comes again. Empty without one.
   std::vector<std::string> header;
-  /// Whether the same header again is skipped, rather than read as a record.
-  bool skip_same_header = true;
+  /// Whether a line that is only like the header is a record as any other.
+  bool exact_header_only = false;
   Blank blank = Blank::kEmptyFields;
   /// Whether a record with another number of fields, or with a stray quote, has a fault.
   bool check_fields = true;

@@ -104,7 +104,7 @@ bool Parser::TakeUnusualRecord(const Record& record, uint32_t row, ParsedBlock* 
     return skip(&out->skipped.blank);
   }
   HeaderMatcher::Match match = header_.Compare(tokenizer_, record);
-  if (!layout_.skip_same_header && match != HeaderMatcher::Match::kChanged) {
+  if (layout_.exact_header_only && match != HeaderMatcher::Match::kExact) {
     match = HeaderMatcher::Match::kNone;
   }
   if (match == HeaderMatcher::Match::kExact && AllEmpty(record, header_.names())) {

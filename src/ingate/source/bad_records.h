@@ -20,6 +20,9 @@ struct BadRecord {
   Cause cause;
   /// Empty if the fault is the whole record's.
   std::string column;
+  std::string value;
+  /// Whether that column is a DATE or a TIMESTAMP.
+  bool is_time = false;
   std::string message;
   std::string text;
 };

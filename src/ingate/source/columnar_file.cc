@@ -156,7 +156,7 @@ Result<OpenedFile> OpenColumnarFile(const SourceFile& file, const Dataset& datas
   columnar::Selection selection;
   selection.wants = [&, names, comparable, unknown](const arrow::Field& stored) {
     const std::optional<int32_t> column = names.Find(stored.name());
-    if (!column) {
+    if (!column || !options.FindColumn({dataset.data->field(*column)}, stored.name())) {
       if (std::ranges::count(*unknown, stored.name()) == 0) unknown->push_back(stored.name());
       return projection.rescue;
     }
@@ -181,18 +181,17 @@ Result<OpenedFile> OpenColumnarFile(const SourceFile& file, const Dataset& datas
   OpenedFile opened;
   ARROW_ASSIGN_OR_RAISE(auto batches, OpenBatches(file, options, selection, stop, &opened.source));
   // Files under one schema may differ freely in their columns, so none is taken for a rename.
-  std::vector<int32_t> may_lack;
-  for (int32_t column = 0; column < schema.num_fields(); ++column) {
-    if (schema.field(column)->nullable()) may_lack.push_back(column);
-  }
-  ARROW_ASSIGN_OR_RAISE(
-      columnar::Binding binding,
-      columnar::Bind(file.path, *batches.schema(), schema,
-                     ColumnNames(schema.fields(), options.case_sensitive), may_lack));
+  ARROW_ASSIGN_OR_RAISE(columnar::Binding binding,
+                        columnar::Bind(file.path, *batches.schema(), schema,
+                                       ColumnNames(schema.fields(), options.case_sensitive), {},
+                                       /*refuse_renames=*/false));
   binding.parsers = projection.spellings.parsers;
   binding.zone = options.read.time_zone;
   // Who gives a schema for such files means to leave the other columns out.
-  if (dataset.inferred) opened.unknown = *unknown;
+  if (dataset.inferred) {
+    opened.unknown = *unknown;
+    std::ranges::copy(binding.unknown, std::back_inserter(opened.unknown));
+  }
   opened.source.blocks = std::make_shared<Blocks>(std::move(batches), std::move(binding), schema);
   return opened;
 }

@@ -120,16 +120,21 @@ Status CsvFile::CheckHeader(const arrow::FieldVector& columns,
                   Owner(), ListedNames(names), ListedNames(arrow::Schema(columns).field_names())));
 }
 
+Status CsvFile::CheckEncoding() const {
+  if (!*options_.read.header || std::ranges::all_of(first_, IsUtf8)) return Status::OK();
+  return Refusal(
+      "INVALID_HEADER",
+      fmt::format(
+          "{} is not valid in the file's encoding. Set the option encoding, such as windows-1252.",
+          Owner()));
+}
+
 Result<ColumnMatch> CsvFile::Match(const arrow::FieldVector& columns, bool inferred) const {
   const ReadOptions& read = options_.read;
   const bool reads_header =
       *read.header && !first_.empty() && (inferred || read.enforce_schema != true);
   std::vector<std::string> names = inferred ? Names() : first_;
-  if (reads_header && !std::ranges::all_of(names, IsUtf8)) {
-    return Refusal("INVALID_HEADER", Owner() +
-                                         " is not valid in the file's encoding. Set the option "
-                                         "encoding, such as windows-1252.");
-  }
+  if (reads_header) ARROW_RETURN_NOT_OK(CheckEncoding());
   if (!binds_by_name()) {
     if (reads_header && read.enforce_schema == false) {
       ARROW_RETURN_NOT_OK(CheckHeader(columns, names));
@@ -152,14 +157,19 @@ Result<ColumnMatch> CsvFile::Match(const arrow::FieldVector& columns, bool infer
 
 csv::Layout CsvFile::Layout(size_t fields) const {
   const ReadOptions& read = options_.read;
-  csv::Layout layout{.dialect = options_.dialect,
-                     .fields = fields,
-                     .skip_same_header = false,
-                     .blank = BlankOf(read),
-                     .null_words = NullWords(read.NullWordList()),
-                     .empty_value = read.empty_value,
-                     .max_record_bytes = read.max_record_bytes};
-  if (binds_by_name()) layout.header = first_;
+  return {.dialect = options_.dialect,
+          .fields = fields,
+          .blank = BlankOf(read),
+          .null_words = NullWords(read.NullWordList()),
+          .empty_value = read.empty_value,
+          .max_record_bytes = read.max_record_bytes};
+}
+
+// As in Spark, malformed records vote too, and a header that comes again does not.
+csv::Layout CsvFile::LayoutForInference(size_t fields) const {
+  csv::Layout layout = Layout(fields);
+  if (*options_.read.header) layout.header = first_;
+  layout.exact_header_only = layout.partial_rows = true;
   return layout;
 }
 

@@ -28,14 +28,15 @@ class CsvFile {
   /// What Spark calls the columns of the first record; none if there is no record.
   std::vector<std::string> Names() const;
 
-  /// Whether the header decides which field is which column.
-  bool binds_by_name() const;
+  /// Refuses a header that is not valid text.
+  Status CheckEncoding() const;
 
   /// `inferred`: the columns have the Names of some file.
   Result<ColumnMatch> Match(const arrow::FieldVector& columns, bool inferred) const;
 
   /// With no bindings yet.
   csv::Layout Layout(size_t fields) const;
+  csv::Layout LayoutForInference(size_t fields) const;
 
  private:
   explicit CsvFile(const Options& options) : options_(options) {}
@@ -45,6 +46,7 @@ class CsvFile {
   Status CheckHeader(const arrow::FieldVector& columns,
                      const std::vector<std::string>& names) const;
   std::string Owner() const;
+  bool binds_by_name() const;
 
   const Options& options_;
   TextSource source_;

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "ingate/base/text.h"
+#include "ingate/expr/types.h"
 #include "ingate/record/column_match.h"
 #include "ingate/record/modes.h"
 #include "ingate/scan/scan.h"
@@ -40,6 +41,27 @@ struct FileState {
   /// Null once the file is closed.
   std::shared_ptr<Input> input;
 };
+
+// The option with which the record might have been good.
+std::string_view LikelyRemedy(const Options& options, const BadRecord& bad, int64_t line) {
+  if (options.is_columnar()) return "";
+  if (bad.cause == Cause::kTooLarge) return "To read it, raise maxRecordBytes. ";
+  if (bad.cause == Cause::kEncoding) return "If the file has another encoding, set encoding. ";
+  if (bad.cause == Cause::kSyntax && line == 1) {
+    return options.read.multi_line == true ? "If each line is a record, leave out multiLine. "
+                                           : "If the records span lines, set multiLine=true. ";
+  }
+  const bool is_csv = options.format == SourceFormat::kCsv;
+  if (is_csv && line == 1 && bad.cause == Cause::kFieldCount) {
+    return "If the file has another separator, set sep. ";
+  }
+  if (bad.cause != Cause::kSpelling) return "";
+  if (is_csv && line == 1) return "If that is a header, set header=true. ";
+  if (Trim(bad.value) != bad.value && is_csv) {
+    return "To trim fields, set ignoreLeadingWhiteSpace and ignoreTrailingWhiteSpace. ";
+  }
+  return bad.is_time ? "For another spelling, set dateFormat or timestampFormat. " : "";
+}
 
 class FileScan final : public ScanClient {
  public:
@@ -113,6 +135,8 @@ class FileScan final : public ScanClient {
                      .text = AsUtf8(block.TextOf(first.record))};
     if (first.column != Fault::kNoColumn) {
       record.column = first.path_size > 0 ? block.PathOf(first) : nodes_[first.column].path;
+      record.value = block.ValueOf(first);
+      record.is_time = expr::IsDatetime(*nodes_[first.column].field->type());
     }
     return record;
   }
@@ -165,18 +189,11 @@ class FileScan final : public ScanClient {
     const BadRecord& bad = block.bad[0];
     return MalformedRecord(
         bad.cause, fmt::format("{}:{}: {}. {}", Printable(path), place.line + bad.line, bad.message,
-                               NextStep(bad, place)));
+                               NextStep(bad, place.line + bad.line)));
   }
 
-  std::string NextStep(const BadRecord& bad, Place place) const {
-    std::string step;
-    if (bad.cause == Cause::kEncoding && !options_.is_columnar()) {
-      step = "If the file has another encoding, set the option encoding. ";
-    } else if (bad.cause == Cause::kSyntax && !options_.read.multi_line) {
-      if (place.line + bad.line == 1) step = "If the records span lines, set multiLine=true. ";
-    } else if (options_.format == SourceFormat::kCsv && options_.read.header == false) {
-      if (place.line + bad.line == 1) step = "If that is a header, set header=true. ";
-    }
+  std::string NextStep(const BadRecord& bad, int64_t line) const {
+    const std::string step(LikelyRemedy(options_, bad, line));
     if (options_.has_mode) return step + "Under mode=PERMISSIVE or DROPMALFORMED, reading goes on.";
     const std::string corrupt = fmt::format(" add the corrupt column {} STRING to the schema,",
                                             Printable(options_.corrupt_column));

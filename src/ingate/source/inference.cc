@@ -73,10 +73,8 @@ class Inferrer {
       for (const auto& column : match.columns) {
         described->names.push_back(std::to_string(column.value_or(std::ssize(fields))));
       }
-      csv::Layout layout = csv.Layout(match.columns.size());
-      layout.skip_same_header = layout.partial_rows = true;
       TextSource source = csv.source();
-      source.format = MakeCountingFormat(std::move(layout), counting);
+      source.format = MakeCountingFormat(csv.LayoutForInference(match.columns.size()), counting);
       return source;
     };
     ARROW_ASSIGN_OR_RAISE(const FoundColumns typed, Count());
@@ -160,7 +158,8 @@ class Inferrer {
     };
     const auto add = [&](const CsvFile& csv) -> Result<bool> {
       std::vector<std::string> names = csv.Names();
-      if (!fields.empty() || csv.binds_by_name()) {
+      ARROW_RETURN_NOT_OK(csv.CheckEncoding());
+      if (!fields.empty()) {
         ARROW_ASSIGN_OR_RAISE(ColumnMatch match, csv.Match(fields, /*inferred=*/true));
         names = std::move(match.unknown);
       }
