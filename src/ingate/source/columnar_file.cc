@@ -63,7 +63,7 @@ bool HoldsOnlyUtf8(const arrow::ArrayData& data) {
   }
   const std::span starts(data.GetValues<int32_t>(1), data.length);
   const char* text = data.GetValues<char>(2, 0);
-  return AreUtf8({text + starts[0], text + starts.data()[data.length]}, starts);
+  return AreUtf8({text + starts[0], text + data.GetValues<int32_t>(1)[data.length]}, starts);
 }
 
 // Hands on a batch's own arrays where they all fit, and converts it otherwise.

@@ -91,9 +91,6 @@ class FileScan final : public ScanClient {
     return synced.ok() ? status : synced;
   }
 
- private:
-  const SourceFile& FileAt(size_t file) const { return dataset_.files[files_[file]]; }
-
   Result<TextSource> Open(size_t file) override {
     const SourceFile& source = FileAt(file);
     if (memory_.bad_records) memory_.bad_records->Open(source.path);
@@ -126,6 +123,48 @@ class FileScan final : public ScanClient {
     }
     return output;
   }
+
+  Status Take(size_t file, BlockOutput* output, Place place) override {
+    auto& block = static_cast<Output&>(*output);
+    FileState& state = states_[file];
+    const std::string& path = FileAt(file).path;
+    if (!std::exchange(in_file_, true)) ++counts_.files;
+    counts_.records += block.records;
+    counts_.rejected += block.rejected;
+    bytes_in_file_ = state.input->StoredOffset(place.offset);
+    std::ranges::move(block.unknown_keys, std::back_inserter(state.unknown));
+    WarnOfColumns(path, &state);
+
+    // The rows go on only once the bad records are safe.
+    if (memory_.bad_records) {
+      own_failure_ = memory_.bad_records->Add(path, bad_in_file_, place.line, block.bad);
+      bad_in_file_ += std::ssize(block.bad);
+    }
+    if (own_failure_.ok()) own_failure_ = block.turn.status();
+    if (own_failure_.ok() && *block.turn) own_failure_ = (*block.turn)();
+    ARROW_RETURN_NOT_OK(own_failure_);
+    if (dataset_.mode != ReadMode::kFailFast || block.bad.empty()) return Status::OK();
+    const BadRecord& bad = block.bad[0];
+    return MalformedRecord(
+        bad.cause, fmt::format("{}:{}: {}. {}", Printable(path), place.line + bad.line, bad.message,
+                               NextStep(bad, place.line + bad.line)));
+  }
+
+  Status Close(size_t file, Result<FileTotals> totals) override {
+    ARROW_RETURN_NOT_OK(own_failure_);
+    if (!totals.ok())
+      ARROW_RETURN_NOT_OK(SkipOrFail(FileAt(file), totals.status(), options_, runtime_));
+    if (!std::exchange(in_file_, false)) ++counts_.files;
+    counts_.bytes += FileAt(file).size;
+    bytes_in_file_ = bad_in_file_ = 0;
+    states_[file].input.reset();
+    return Status::OK();
+  }
+
+  Status Work() override { return sink_.Work(); }
+
+ private:
+  const SourceFile& FileAt(size_t file) const { return dataset_.files[files_[file]]; }
 
   BadRecord Describe(const ParsedBlock& block, std::span<const Fault> faults) const {
     const Fault& first = faults[0];
@@ -166,32 +205,6 @@ class FileScan final : public ScanClient {
     return block.arrays[place] ? Column{block.arrays[place]} : NullColumn(type);
   }
 
-  Status Take(size_t file, BlockOutput* output, Place place) override {
-    auto& block = static_cast<Output&>(*output);
-    FileState& state = states_[file];
-    const std::string& path = FileAt(file).path;
-    if (!std::exchange(in_file_, true)) ++counts_.files;
-    counts_.records += block.records;
-    counts_.rejected += block.rejected;
-    bytes_in_file_ = state.input->StoredOffset(place.offset);
-    std::ranges::move(block.unknown_keys, std::back_inserter(state.unknown));
-    WarnOfColumns(path, &state);
-
-    // The rows go on only once the bad records are safe.
-    if (memory_.bad_records) {
-      own_failure_ = memory_.bad_records->Add(path, bad_in_file_, place.line, block.bad);
-      bad_in_file_ += std::ssize(block.bad);
-    }
-    if (own_failure_.ok()) own_failure_ = block.turn.status();
-    if (own_failure_.ok() && *block.turn) own_failure_ = (*block.turn)();
-    ARROW_RETURN_NOT_OK(own_failure_);
-    if (dataset_.mode != ReadMode::kFailFast || block.bad.empty()) return Status::OK();
-    const BadRecord& bad = block.bad[0];
-    return MalformedRecord(
-        bad.cause, fmt::format("{}:{}: {}. {}", Printable(path), place.line + bad.line, bad.message,
-                               NextStep(bad, place.line + bad.line)));
-  }
-
   std::string NextStep(const BadRecord& bad, int64_t line) const {
     const std::string step(LikelyRemedy(options_, bad, line));
     if (options_.has_mode) return step + "Under mode=PERMISSIVE or DROPMALFORMED, reading goes on.";
@@ -230,19 +243,6 @@ class FileScan final : public ScanClient {
                   [&](const std::string& name) { return !memory_.named.insert(name).second; });
     return fresh.empty() ? "" : ListedNames(std::move(fresh));
   }
-
-  Status Close(size_t file, Result<FileTotals> totals) override {
-    ARROW_RETURN_NOT_OK(own_failure_);
-    if (!totals.ok())
-      ARROW_RETURN_NOT_OK(SkipOrFail(FileAt(file), totals.status(), options_, runtime_));
-    if (!std::exchange(in_file_, false)) ++counts_.files;
-    counts_.bytes += FileAt(file).size;
-    bytes_in_file_ = bad_in_file_ = 0;
-    states_[file].input.reset();
-    return Status::OK();
-  }
-
-  Status Work() override { return sink_.Work(); }
 
   const Dataset& dataset_;
   const Options& options_;

@@ -241,6 +241,7 @@ std::string Filters::AsSql(const Bound& condition) const {
     return Printable(FormatValue(*condition.constant, 0, {dataset_.options.read.time_zone}));
   }
   std::vector<std::string> args;
+  args.reserve(condition.args.size());
   for (const Bound& arg : condition.args) args.push_back(AsSql(arg));
   const std::string& function = condition.function;
   if (function == "cast") return args[0];
@@ -252,6 +253,7 @@ std::string Filters::AsSql(const Bound& condition) const {
 
 std::vector<std::string> Filters::DescribePushed() const {
   std::vector<std::string> all;
+  all.reserve(on_data_.size());
   for (const Bound* condition : on_data_) all.push_back(InSparksWords(*condition));
   std::erase(all, "");
   return all;
@@ -259,6 +261,7 @@ std::vector<std::string> Filters::DescribePushed() const {
 
 std::vector<std::string> Filters::DescribePartition() const {
   std::vector<std::string> all;
+  all.reserve(on_partitions_.size());
   for (const Bound* condition : on_partitions_) all.push_back(AsSql(*condition));
   return all;
 }

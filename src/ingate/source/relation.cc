@@ -65,9 +65,9 @@ Result<std::shared_ptr<Relation>> Relation::Resolve(const ReadSpec& spec, const 
                                                     const Runtime& runtime) {
   ARROW_ASSIGN_OR_RAISE(Dataset dataset, Dataset::Resolve(spec, settings, runtime));
   std::unique_ptr<BadRecords> bad_records;
-  if (const std::string path = LocalPath(dataset.options.bad_records_path); IsUrl(path)) {
-    return BadOption("badRecordsPath", path, "is a URL, and must be a local folder.");
-  } else if (!path.empty()) {
+  const std::string path = LocalPath(dataset.options.bad_records_path);
+  if (IsUrl(path)) return BadOption("badRecordsPath", path, "is a URL, not a local folder.");
+  if (!path.empty()) {
     ARROW_ASSIGN_OR_RAISE(std::string root, AbsolutePath(path));
     bad_records = std::make_unique<BadRecords>(std::move(root));
   }
