@@ -276,7 +276,7 @@ Result<ArrayPtr> MapRows(const Input& input, const Row& function) {
 
 template <typename Row>
 Compute ByRow(Row function) {
-  return [function](const Input& input) { return MapRows(input, function); };
+  return [function = std::move(function)](const Input& input) { return MapRows(input, function); };
 }
 
 /// Binds the call to MapRows. What `function` returns says whether it can fail and, unless
