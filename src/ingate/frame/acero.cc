@@ -5,6 +5,7 @@
 
 #include <arrow/acero/exec_plan.h>
 #include <arrow/acero/options.h>
+#include <arrow/compute/registry.h>
 #include <arrow/util/async_generator.h>
 #include <arrow/util/thread_pool.h>
 
@@ -23,6 +24,11 @@ std::shared_ptr<arrow::Schema> SchemaOf(const std::vector<TypePtr>& types) {
 }
 
 }  // namespace
+
+compute::FunctionRegistry* OwnFunctions() {
+  static const auto kRegistry = compute::FunctionRegistry::Make(compute::GetFunctionRegistry());
+  return kRegistry.get();
+}
 
 Result<std::vector<Batch>> Group(const std::vector<TypePtr>& types,
                                  const std::vector<Reducer>& reducers,
@@ -45,7 +51,7 @@ Result<std::vector<Batch>> Group(const std::vector<TypePtr>& types,
           {{"source",
             acero::SourceNodeOptions(SchemaOf(types), rows, compute::Ordering::Implicit())},
            {"aggregate", acero::AggregateNodeOptions(std::move(aggregates), std::move(keys))}}),
-      compute::ExecContext(arrow::default_memory_pool(), thread.get()));
+      compute::ExecContext(arrow::default_memory_pool(), thread.get(), OwnFunctions()));
 
   const Status status = produce([&](const std::vector<ArrayPtr>& columns) {
     feeder.Push(

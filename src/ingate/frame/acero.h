@@ -11,7 +11,8 @@
 
 namespace arrow::compute {
 class FunctionOptions;
-}
+class FunctionRegistry;
+}  // namespace arrow::compute
 
 namespace ingate::frame {
 
@@ -20,6 +21,9 @@ struct Reducer {
   std::string function;
   std::shared_ptr<arrow::compute::FunctionOptions> options;
 };
+
+/// Where reducers are looked up: Arrow's, and ours, which pyarrow in the same process does not see.
+arrow::compute::FunctionRegistry* OwnFunctions();
 
 /// Takes some rows: the keys, then a column for each reducer. One call at a time.
 using FeedRows = std::function<Status(const std::vector<ArrayPtr>& columns)>;

@@ -18,6 +18,7 @@
 #include "ingate/frame/batches.h"
 #include "ingate/frame/exact_sums.h"
 #include "ingate/frame/rewrite.h"
+#include "ingate/frame/variance.h"
 
 namespace ingate::frame {
 namespace {
@@ -194,9 +195,9 @@ Result<Aggregation> Percentile(Call& call) {
   return all;
 }
 
-Result<Aggregation> Spread(Call& call, const char* function, int degrees_of_freedom) {
+Result<Aggregation> Spread(Call& call, int degrees_of_freedom, bool take_root) {
   ARROW_RETURN_NOT_OK(call.Expect({expr::kDouble}));
-  const Reducer reducer{function, std::make_shared<compute::VarianceOptions>(degrees_of_freedom)};
+  ARROW_ASSIGN_OR_RAISE(const Reducer reducer, Variance(degrees_of_freedom, take_root));
   return Aggregation{arrow::float64(), true, {{reducer, call.args[0]}}, AsIs};
 }
 
@@ -242,17 +243,17 @@ constexpr Entry kAggregates[] = {
     {"min_by(col, ord)", [](Call& c) { return ExtremeBy(c, "hash_min"); }, true},
     {"percentile(col, percentage)", Percentile, true},
     {"some(col)", [](Call& c) { return Logical(c, "hash_any"); }, true},
-    {"std(col)", [](Call& c) { return Spread(c, "hash_stddev", 1); }},
-    {"stddev(col)", [](Call& c) { return Spread(c, "hash_stddev", 1); }},
-    {"stddev_pop(col)", [](Call& c) { return Spread(c, "hash_stddev", 0); }},
-    {"stddev_samp(col)", [](Call& c) { return Spread(c, "hash_stddev", 1); }},
+    {"std(col)", [](Call& c) { return Spread(c, 1, true); }},
+    {"stddev(col)", [](Call& c) { return Spread(c, 1, true); }},
+    {"stddev_pop(col)", [](Call& c) { return Spread(c, 0, true); }},
+    {"stddev_samp(col)", [](Call& c) { return Spread(c, 1, true); }},
     {"sum(col)",
      [](Call& c) { return Sum(c, c.settings().ansi ? OnOverflow::kFail : OnOverflow::kWrap); }},
     {"try_avg(col)", [](Call& c) { return Mean(c, false); }},
     {"try_sum(col)", [](Call& c) { return Sum(c, OnOverflow::kNull); }},
-    {"var_pop(col)", [](Call& c) { return Spread(c, "hash_variance", 0); }},
-    {"var_samp(col)", [](Call& c) { return Spread(c, "hash_variance", 1); }},
-    {"variance(col)", [](Call& c) { return Spread(c, "hash_variance", 1); }},
+    {"var_pop(col)", [](Call& c) { return Spread(c, 0, false); }},
+    {"var_samp(col)", [](Call& c) { return Spread(c, 1, false); }},
+    {"variance(col)", [](Call& c) { return Spread(c, 1, false); }},
 };
 
 const Entry* Find(const Expr& expr) {
