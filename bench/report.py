@@ -41,7 +41,7 @@ def section(title: str, runner: Runner, outcomes: list[Outcome]) -> str:
     finished = [outcome for outcome in outcomes if not outcome.failure]
     peers = [outcome for outcome in finished if ENGINES[outcome.engine].is_peer]
     rows = [list(_COLUMNS), list(_COLUMNS.values()), *(_row(each, peers) for each in finished)]
-    if not runner.task.startswith(("load", "etl")):
+    if not runner.task.startswith(("load", "etl", "stream", "filter")):
         rows = [row[: list(_COLUMNS).index("Output, MB")] for row in rows]
     return "\n".join(
         [

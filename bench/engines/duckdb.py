@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from bench.job import EVERY_FAULT, Engine, Job, Setup, spell
+from bench.job import EVERY_FAULT, Engine, Job, Session, Setup, spell
 
 _SETTINGS = {"autoinstall_known_extensions": False, "preserve_insertion_order": False}
 _READERS = {
@@ -55,11 +55,11 @@ def _read(job: Job) -> Iterator[Callable[[], object]]:
 
 
 @contextmanager
-def _etl(job: Job, *, holder: str, tuning: str) -> Iterator[Callable[[], object]]:
+def _etl(job: Job, *, tuning: str) -> Iterator[Callable[[], object]]:
     import duckdb
 
     script = f"""
-        CREATE TEMP {holder} orders AS
+        CREATE TEMP {"TABLE" if job.action == "etl" else "VIEW"} orders AS
         SELECT *, (price * qty)::DECIMAL(18,2) AS net_amount, order_ts::DATE AS order_date
         FROM (SELECT * REPLACE (coalesce(qty, 1) AS qty, coalesce(weight, 0) AS weight)
               FROM {_rows(job)});
@@ -81,25 +81,20 @@ def _describe(job: Job, *, reader: str) -> Iterator[Callable[[], object]]:
         yield lambda: connection.execute(statement).fetchall()
 
 
-def _loads(drops: tuple[str, ...]) -> dict[str, Setup]:
-    return {name: Setup(partial(_copy, tuning=tuning), drops) for name, tuning in _TUNINGS.items()}
+def _tuned(start: Callable[..., Session], drops: tuple[str, ...]) -> dict[str, Setup]:
+    return {name: Setup(partial(start, tuning=tuning), drops) for name, tuning in _TUNINGS.items()}
 
 
 ENGINE = Engine(
     "DuckDB",
     "duckdb",
     {
-        "load csv": _loads(EVERY_FAULT),
-        "load json": _loads(()),
+        "load csv": _tuned(_copy, EVERY_FAULT),
+        "load json": _tuned(_copy, ()),
         "read csv": {"to_arrow_table": Setup(_read, EVERY_FAULT)},
         "read json": {"to_arrow_table": Setup(_read)},
         "count csv": {"count": Setup(_read, EVERY_FAULT)},
-        "etl csv": {
-            name: Setup(
-                partial(_etl, holder=holder, tuning=_TUNINGS["small dictionaries"]), EVERY_FAULT
-            )
-            for name, holder in (("cached", "TABLE"), ("streaming", "VIEW"))
-        },
+        **dict.fromkeys(("etl csv", "stream csv"), _tuned(_etl, EVERY_FAULT)),
         **{
             f"infer {format_}": {"DESCRIBE": Setup(partial(_describe, reader=reader))}
             for format_, reader in _READERS.items()

@@ -38,8 +38,9 @@ def minimal_etl(spark: Any, functions: Any, job: Job) -> int:
         .withColumn("weight", when(col("weight").isNull(), 0.0).otherwise(col("weight")))
         .withColumn("net_amount", (col("price") * col("qty")).cast("DECIMAL(18,2)"))
         .withColumn("order_date", functions.to_date("order_ts"))
-        .cache()
     )
+    if job.action == "etl":
+        orders.cache()
     orders.write.mode("overwrite").partitionBy("order_date").parquet(job.table)
     orders.unpersist()
     return int(spark.read.parquet(job.table).count())

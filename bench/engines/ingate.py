@@ -39,6 +39,7 @@ def _frame(job: Job) -> Iterator[Callable[[], object]]:
         "count": lambda: frames.good_rows(spark, job).count(),
         "filter": lambda: frames.filter_and_write(spark, job),
         "etl": lambda: frames.minimal_etl(spark, functions, job),
+        "stream": lambda: frames.minimal_etl(spark, functions, job),
     }[job.action]
 
 
@@ -62,7 +63,7 @@ FRAME = Engine(
     "ingate",
     {
         task: {"default": Setup(_frame)}
-        for task in ("read csv", "read json", "count csv", "filter csv", "etl csv")
+        for task in ("read csv", "read json", "count csv", "filter csv", "etl csv", "stream csv")
     },
     is_peer=False,
 )

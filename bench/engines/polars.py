@@ -71,7 +71,7 @@ def _read(job: Job, *, engine: str) -> Iterator[Callable[[], object]]:
 
 
 @contextmanager
-def _etl(job: Job, *, cached: bool) -> Iterator[Callable[[], object]]:
+def _etl(job: Job) -> Iterator[Callable[[], object]]:
     import polars as pl
 
     def etl() -> object:
@@ -83,7 +83,7 @@ def _etl(job: Job, *, cached: bool) -> Iterator[Callable[[], object]]:
                 order_date=pl.col("order_ts").dt.date(),
             )
         )
-        (orders.collect().lazy() if cached else orders).sink_parquet(
+        (orders.collect().lazy() if job.action == "etl" else orders).sink_parquet(
             pl.PartitionBy(job.table, key="order_date", include_key=False),
             compression="snappy",
             maintain_order=False,
@@ -120,9 +120,6 @@ ENGINE = Engine(
         **dict.fromkeys(("load csv", "load json"), _LOADS),
         **dict.fromkeys(("infer csv", "infer json"), _INFERENCE),
         **dict.fromkeys(("read csv", "read json", "count csv"), _READS),
-        "etl csv": {
-            "cached": Setup(partial(_etl, cached=True)),
-            "streaming": Setup(partial(_etl, cached=False)),
-        },
+        **{task: {"sink_parquet": Setup(_etl)} for task in ("etl csv", "stream csv")},
     },
 )

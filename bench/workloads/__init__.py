@@ -91,7 +91,8 @@ WORKLOADS = _LOADS | {
         ("read-json-flat", "json-flat-clean", "Reading to Arrow: flat JSON Lines"),
         ("read-json-nested", "json-nested-clean", "Reading to Arrow: nested JSON Lines"),
         ("etl-typed", "typed", "The minimal ETL: filter, derive, cache, write by date, read back"),
-        ("count-small", "small", "From process start to the count of 6,000 typed rows"),
+        ("stream-typed", "typed", "The minimal ETL without its cache"),
+        ("count-demo", "demo", "From process start to the count of the demo file's good rows"),
         ("filter-large", "large", "Scan, filter and write, for peak memory"),
     )
 }

@@ -29,6 +29,7 @@ constexpr int64_t kLargestGroupBytes = 48 << 20;
 // many wait.
 constexpr int64_t kSortBytes = 8 << 20;
 constexpr int64_t kPartitionedBytes = 128 << 20;
+constexpr int64_t kSmallestIdleGroupBytes = 128 << 10;
 
 struct Pile {
   std::vector<Slice> slices;
@@ -48,6 +49,8 @@ struct Lane {
   /// Its rows that are not yet a row group.
   Pile pile;
   int64_t rows_in_file = 0;
+  /// The sort that last gave it rows.
+  int64_t last_turn = 0;
 };
 
 struct Partition {
@@ -139,6 +142,7 @@ class Writer final : public DatasetWriter {
 
   void AddToLane(size_t number, Slice slice) {
     Lane& lane = lanes_[number];
+    lane.last_turn = turn_;
     while (slice.rows > 0) {
       Slice part =
           slice.TakeFirst(std::min(slice.rows, options_.max_rows_in_file - lane.rows_in_file));
@@ -159,6 +163,16 @@ class Writer final : public DatasetWriter {
     held_bytes_ = 0;
     for (size_t i = 0; i < lanes_.size(); ++i) {
       if (lanes_[i].pile.rows > 0) queue_.Add(i, lanes_[i].pile.Take(), false);
+    }
+  }
+
+  /// In rows that come roughly by date, a partition that a sort passed over is most likely
+  /// complete. Writing it now frees its memory for the next rows.
+  void WriteIdleLanes() {
+    for (size_t i = 0; i < lanes_.size(); ++i) {
+      Lane& lane = lanes_[i];
+      if (lane.last_turn == turn_ || lane.pile.bytes < kSmallestIdleGroupBytes) continue;
+      queue_.Add(i, lane.pile.Take(), false);
     }
   }
 
@@ -188,6 +202,7 @@ class Writer final : public DatasetWriter {
       for (Slice& slice : partition.slices) AddToPartition(partition.folder, std::move(slice));
     }
     ARROW_RETURN_NOT_OK(partitioner_.CheckCount(partitions_.size()));
+    WriteIdleLanes();
     LimitHeldRows();
     return Status::OK();
   }
