@@ -17,6 +17,7 @@ namespace {
 // Direct writes start and end on multiples of this, in the file and in memory.
 constexpr int64_t kAlignment = 4096;
 constexpr int64_t kLargestWrite = 2 << 20;
+constexpr int64_t kWorthWritingEarly = 64 << 10;
 
 // Hands out pieces as one run of bytes.
 class Joined {
@@ -61,7 +62,12 @@ Status OutputFile::Append(std::span<const std::string_view> pieces) {
     }
     return Status::OK();
   };
-  if (end - size_ < kDirectBytes) return write_up_to(cached, end);
+  if (const int64_t size = end - size_; size < kDirectBytes) {
+    ARROW_RETURN_NOT_OK(write_up_to(cached, end));
+    // Only a hint, which leaves the commit's sync less to wait for.
+    if (size >= kWorthWritingEarly) sync_file_range(cached.descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);
+    return Status::OK();
+  }
   // Filling the page cache costs as much as parsing the text did, and a sync has to follow anyway.
   if (const Result<File> direct = File::Open(path_, O_WRONLY | O_DIRECT); direct.ok()) {
     ARROW_RETURN_NOT_OK(write_up_to(cached, (size_ + kAlignment - 1) / kAlignment * kAlignment));
