@@ -43,7 +43,8 @@ class Job(NamedTuple):
 
     # An action, then "csv" or "json". "load" turns the file into Snappy Parquet, "infer" finds its
     # schema from every record, "read" brings it into memory as Arrow, "count" counts its good
-    # records, "etl" is `frames.minimal_etl`, "stream" is the same without its cache, and "filter" writes the rows with no corrupt record.
+    # records, "etl" is `frames.minimal_etl`, "stream" is the same without its cache, and "filter"
+    # writes the rows with no corrupt record.
     task: str
     source: str
     columns: dict[str, Type]

@@ -91,16 +91,6 @@ Result<ArrayPtr> NullArray(const TypePtr& type, int64_t rows) {
   return array->data();
 }
 
-ArrayPtr Relabel(ArrayPtr data, const TypePtr& type) {
-  if (data->type == type) return data;
-  data = data->Copy();
-  data->type = type;
-  for (int i = 0; i < type->num_fields(); ++i) {
-    data->child_data[i] = Relabel(data->child_data[i], type->field(i)->type());
-  }
-  return data;
-}
-
 Result<ArrayPtr> Take(const ArrayPtr& values, const ArrayPtr& indexes) {
   return CallArrow("array_take", {{{values}, {indexes}}}, indexes->length);
 }

@@ -8,14 +8,12 @@
 
 #include "ingate/expr/function.h"
 #include "ingate/expr/mask.h"
+#include "ingate/schema/nullable.h"
 
 namespace ingate::expr {
 
 Result<ArrayPtr> ArrayOf(const arrow::Scalar& value);
 Result<ArrayPtr> NullArray(const TypePtr& type, int64_t rows);
-
-/// The same values under a type of the same layout.
-ArrayPtr Relabel(ArrayPtr data, const TypePtr& type);
 
 /// A null index gives null.
 Result<ArrayPtr> Take(const ArrayPtr& values, const ArrayPtr& indexes);

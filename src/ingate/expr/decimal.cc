@@ -45,14 +45,9 @@ Int128 RoundedQuotient(Int128 a, Int128 b) {
 
 }  // namespace
 
-std::optional<Int128> Rescale(Int128 value, int shift, int precision) {
-  if (shift < 0) {
-    value = DropDigits(value, -shift, Rounding::kHalfUp);
-  } else if (shift > 0 && !Shift(value, shift, &value)) {
-    return std::nullopt;
-  }
-  const Int128 limit = PowerOfTen(precision);
-  return value < limit && value > -limit ? value : std::optional<Int128>();
+std::optional<Int128> Shifted(Int128 value, int shift) {
+  if (shift < 0) return DropDigits(value, -shift, Rounding::kHalfUp);
+  return Shift(value, shift, &value) ? value : std::optional<Int128>();
 }
 
 std::optional<Int128> DecimalOf(double value, DecimalSize size) {

@@ -12,8 +12,19 @@ namespace ingate::expr {
 
 inline Int128 PowerOfTen(int exponent) { return kPowersOfTen<Int128, 38>[exponent]; }
 
-/// The value times 10^`shift`, in at most `precision` digits.
-std::optional<Int128> Rescale(Int128 value, int shift, int precision);
+/// The value times 10^`shift`, if 128 bits hold that.
+std::optional<Int128> Shifted(Int128 value, int shift);
+
+/// The same, in at most `precision` digits.
+inline std::optional<Int128> Rescale(Int128 value, int shift, int precision) {
+  if (shift != 0) {
+    const std::optional<Int128> shifted = Shifted(value, shift);
+    if (!shifted) return std::nullopt;
+    value = *shifted;
+  }
+  const Int128 limit = PowerOfTen(precision);
+  return value < limit && value > -limit ? value : std::optional<Int128>();
+}
 
 /// By the shortest digits that stand for the number, as Java has it.
 std::optional<Int128> DecimalOf(double value, DecimalSize size);

@@ -13,6 +13,7 @@
 #include "ingate/frame/operators.h"
 #include "ingate/frame/rewrite.h"
 #include "ingate/frame/step.h"
+#include "ingate/record/modes.h"
 
 namespace ingate::frame {
 namespace {

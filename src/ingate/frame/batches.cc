@@ -126,11 +126,6 @@ ArrayPtr Sequence(int64_t first, int64_t step, int64_t count) {
   return Int64s(std::move(values));
 }
 
-Result<Column> NullColumn(const TypePtr& type) {
-  ARROW_ASSIGN_OR_RAISE(const auto array, arrow::MakeArrayOfNull(type, 1));
-  return Column{array->data(), true};
-}
-
 Result<std::vector<ArrayPtr>> EvaluateAll(std::span<const expr::Bound> bounds, const Batch& batch,
                                           const expr::Moment& moment) {
   std::vector<ArrayPtr> values;

@@ -30,8 +30,6 @@ Result<Batch> Take(const Batch& batch, const ArrayPtr& indices);
 /// `first`, `first + step`, and so on.
 ArrayPtr Sequence(int64_t first, int64_t step, int64_t count);
 
-Result<Column> NullColumn(const TypePtr& type);
-
 /// The values of each expression, one for each row.
 Result<std::vector<ArrayPtr>> EvaluateAll(std::span<const expr::Bound> bounds, const Batch& batch,
                                           const expr::Moment& moment);

@@ -12,6 +12,7 @@
 #include "ingate/frame/key_numbers.h"
 #include "ingate/frame/keys.h"
 #include "ingate/frame/step.h"
+#include "ingate/record/modes.h"
 
 namespace ingate::frame {
 namespace {

@@ -65,7 +65,8 @@ Status OutputFile::Append(std::span<const std::string_view> pieces) {
   if (const int64_t size = end - size_; size < kDirectBytes) {
     ARROW_RETURN_NOT_OK(write_up_to(cached, end));
     // Only a hint, which leaves the commit's sync less to wait for.
-    if (size >= kWorthWritingEarly) sync_file_range(cached.descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);
+    if (size >= kWorthWritingEarly)
+      sync_file_range(cached.descriptor(), 0, 0, SYNC_FILE_RANGE_WRITE);
     return Status::OK();
   }
   // Filling the page cache costs as much as parsing the text did, and a sync has to follow anyway.

@@ -27,7 +27,7 @@ std::shared_ptr<arrow::Field> AsNullable(const arrow::Field& field) {
 
 std::shared_ptr<arrow::ArrayData> Relabel(const std::shared_ptr<arrow::ArrayData>& data,
                                           const std::shared_ptr<arrow::DataType>& type) {
-  if (data->child_data.empty()) return data;
+  if (data->type == type) return data;
   auto copy = data->Copy();
   copy->type = type;
   for (int child = 0; child < type->num_fields(); ++child) {

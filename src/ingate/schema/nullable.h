@@ -9,7 +9,7 @@ namespace ingate {
 
 std::shared_ptr<arrow::Field> AsNullable(const arrow::Field& field);
 
-/// The same values under a type that differs only in its fields' names and nullability.
+/// The same values under a type of the same layout.
 std::shared_ptr<arrow::ArrayData> Relabel(const std::shared_ptr<arrow::ArrayData>& data,
                                           const std::shared_ptr<arrow::DataType>& type);
 
