@@ -195,7 +195,7 @@ class Analysis {
     const std::string identity = Identity(part);
     if (const auto known = known_.find(identity); known != known_.end()) return known->second;
     if (!IsAggregate(part)) return std::nullopt;
-    ARROW_ASSIGN_OR_RAISE(const Expr added, AddAggregate(part));
+    ARROW_ASSIGN_OR_RAISE(Expr added, AddAggregate(part));
     known_.emplace(identity, added);
     return added;
   }

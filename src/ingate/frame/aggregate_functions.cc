@@ -332,7 +332,7 @@ Result<Aggregation> BindAggregate(const Expr& aggregate, std::vector<Bound> args
   const Entry& entry = *Find(aggregate);
   Call call(aggregate, aggregate->name, std::move(args), settings);
   ARROW_RETURN_NOT_OK(CheckCount(entry, call));
-  ARROW_ASSIGN_OR_RAISE(const Aggregation plain, entry.bind(call));
+  ARROW_ASSIGN_OR_RAISE(Aggregation plain, entry.bind(call));
   if (!aggregate->distinct || entry.takes_distinct) return plain;
   if (!expr::IsNumeric(*plain.measures[0].input.type) || aggregate->name == "count_if") {
     return UsageError("UNSUPPORTED_FEATURE",

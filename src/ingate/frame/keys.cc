@@ -235,7 +235,8 @@ Result<ArrayPtr> ToKeys(const ArrayPtr& values, KeyUse use) {
 Result<ArrayPtr> FromKeys(const ArrayPtr& keys, const TypePtr& type) {
   if (arrow::is_floating(type->id())) {
     std::string values;
-    values.reserve(std::max<size_t>(keys->length * sizeof(double), sizeof values));  // Aligned.
+    // Too much for the string's own room, which would not be aligned.
+    values.reserve((keys->length + 4) * sizeof(double));
     for (int64_t i = 0; i < keys->length; ++i) {
       AppendFloat(keys->GetValues<int64_t>(1)[i], *type, &values);
     }

@@ -43,7 +43,7 @@ struct Choice {
   int column = 0;
 };
 /// Also for expressions that hold stars, aggregates or a generator.
-Result<PlanPtr> Select(const PlanPtr& input, const std::vector<Choice>& choices,
+Result<PlanPtr> Select(const PlanPtr& input, const std::vector<Choice>& written,
                        const Settings& settings);
 /// Replaces input_file_name and the like, which stand for hidden columns.
 Result<Expr> ResolveOrigin(const Expr& expr, const Output& input);

@@ -37,7 +37,7 @@ Result<Expr> Rewrite(const Expr& expr, const Rewriter& replace) {
 }
 
 Result<Expr> RewriteKeepingName(const Expr& expr, const Rewriter& replace) {
-  ARROW_ASSIGN_OR_RAISE(const Expr rewritten, Rewrite(expr, replace));
+  ARROW_ASSIGN_OR_RAISE(Expr rewritten, Rewrite(expr, replace));
   if (IsSame(rewritten, expr) || expr->kind == Expr::Kind::kAlias) return rewritten;
   return rewritten.Alias(ColumnName(expr));
 }

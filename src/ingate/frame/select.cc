@@ -82,6 +82,7 @@ Result<PlanPtr> TakeOutRowIds(const PlanPtr& input, std::vector<Choice>* choices
 // Appends the computed items to the input as hidden columns, to which the items then refer.
 PlanPtr ComputeFirst(const PlanPtr& input, std::vector<Item>* items) {
   std::vector<Item> all;
+  all.reserve(input->output().kept() + items->size());
   for (size_t i = 0; i < input->output().kept(); ++i) {
     all.push_back(KeepColumn(input->output(), static_cast<int>(i)));
   }
