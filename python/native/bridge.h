@@ -47,6 +47,19 @@ nb::str ToText(const std::string& text);
 
 void Warn(const std::string& message);
 
+/// Releases the GIL while it lives. An interpreter that has ended meanwhile unwinds a daemon thread
+/// that asks for the GIL, which would abort the process; such a thread sleeps here instead.
+class WithoutGil {
+ public:
+  WithoutGil() = default;
+  WithoutGil(const WithoutGil&) = delete;
+  WithoutGil& operator=(const WithoutGil&) = delete;
+  ~WithoutGil();
+
+ private:
+  PyThreadState* state_ = PyEval_SaveThread();
+};
+
 /// Runs tasks without the GIL and on a thread of their own, so that the caller's can answer Ctrl-C.
 class Action {
  public:

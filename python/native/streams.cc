@@ -146,7 +146,7 @@ std::shared_ptr<arrow::Table> ImportTable(const nb::capsule& stream) {
       arrow::ImportRecordBatchReader(static_cast<ArrowArrayStream*>(stream.data(kStreamName))));
   // The producer may need the GIL on threads of its own.
   return Must([&] {
-    const nb::gil_scoped_release release;
+    const WithoutGil release;
     return reader->ToTable();
   }());
 }
