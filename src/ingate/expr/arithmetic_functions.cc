@@ -128,7 +128,8 @@ Result<Bound> BindChain(Call& call) {
                            const Moment& moment) -> Result<Column> {
     ARROW_ASSIGN_OR_RAISE(Column total, Evaluate(chain.args[0], batch, moment));
     for (size_t i = 0; i < steps.size(); ++i) {
-      ARROW_ASSIGN_OR_RAISE(const Column next, Evaluate(chain.args[i + 1], batch, moment));
+      ARROW_ASSIGN_OR_RAISE(const Column next,
+                            EvaluateRightOf(total, chain.args[i + 1], batch, moment));
       ARROW_ASSIGN_OR_RAISE(total, Evaluate(steps[i], {batch.rows, {total, next}}, moment));
     }
     return total;

@@ -1,6 +1,8 @@
 #include "ingate/expr/evaluate.h"
 
 #include <algorithm>
+#include <array>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -11,6 +13,13 @@
 namespace ingate::expr {
 namespace {
 
+// Spark's divisions start from the right, so they are not among these.
+bool StopsAtNull(const Bound& call) {
+  constexpr auto kOperators =
+      std::to_array<std::string_view>({"+", "-", "*", "=", "!=", "<", "<=", ">", ">="});
+  return call.args.size() == 2 && std::ranges::find(kOperators, call.function) != kOperators.end();
+}
+
 class Eager : public Kernel {
  public:
   Eager(Compute compute, Traits traits) : Kernel(traits), compute_(std::move(compute)) {}
@@ -18,7 +27,9 @@ class Eager : public Kernel {
   Result<Column> Run(const Bound& call, const Batch& batch, const Moment& moment) const override {
     std::vector<Column> args(call.args.size());
     for (size_t i = 0; i < args.size(); ++i) {
-      ARROW_ASSIGN_OR_RAISE(args[i], Evaluate(call.args[i], batch, moment));
+      ARROW_ASSIGN_OR_RAISE(args[i], i == 1 && StopsAtNull(call)
+                                         ? EvaluateRightOf(args[0], call.args[i], batch, moment)
+                                         : Evaluate(call.args[i], batch, moment));
     }
     const bool constant = !traits().random && std::ranges::all_of(args, &Column::constant);
     ARROW_ASSIGN_OR_RAISE(ArrayPtr data,
@@ -47,6 +58,16 @@ bool IsEager(const Bound& bound) {
          std::ranges::all_of(bound.args, IsEager);
 }
 
+// How deep the operators are nested that may try their right side twice.
+int RetryDepth(const Bound& bound) {
+  int depth = 0;
+  for (size_t i = 0; i < bound.args.size(); ++i) {
+    const bool retries = i == 1 && bound.args[i].kernel && StopsAtNull(bound);
+    depth = std::max(depth, RetryDepth(bound.args[i]) + (retries ? 1 : 0));
+  }
+  return depth;
+}
+
 }  // namespace
 
 std::shared_ptr<const Kernel> EagerKernel(Compute compute, Traits traits) {
@@ -60,6 +81,14 @@ std::shared_ptr<const Kernel> LazyKernel(LazyRun run, Traits traits) {
 bool CanFail(const Bound& bound) {
   return bound.kernel &&
          (bound.kernel->traits().can_fail || std::ranges::any_of(bound.args, CanFail));
+}
+
+Result<Column> EvaluateRightOf(const Column& left, const Bound& right, const Batch& batch,
+                               const Moment& moment) {
+  if (!right.kernel || left.data->GetNullCount() == 0 || !CanFail(right)) {
+    return Evaluate(right, batch, moment);
+  }
+  return EvaluateWhere(right, batch, Mask::Valid(left, batch.rows).bits(), moment);
 }
 
 Bound ColumnAt(int index, TypePtr type, bool nullable) {
@@ -96,7 +125,7 @@ Result<Column> EvaluateWhere(const Bound& bound, const Batch& batch, const uint8
   // tried first. Not where that would try twice at each level of a nested condition.
   const bool dense = count > batch.rows / 16;
   if (count == batch.rows || (dense && !CanFail(bound))) return Evaluate(bound, batch, moment);
-  if (dense && IsEager(bound)) {
+  if (dense && IsEager(bound) && RetryDepth(bound) < 3) {
     if (Result<Column> all = Evaluate(bound, batch, moment); all.ok()) return all;
   }
   std::vector<bool> read(batch.columns.size());
