@@ -30,13 +30,18 @@ Status ExpectOrdered(Call& call, std::initializer_list<Parameter> parameters) {
   return call.Mismatch("INVALID_ORDERING_TYPE", "Maps cannot be compared. Use map_entries first.");
 }
 
-// An array and a value to look for in it. Neither is cast to or from text.
+// Null if there is none. Neither is cast to or from text.
+TypePtr CommonItem(const TypePtr& a, const TypePtr& b, const Settings& settings) {
+  if (IsString(*a) != IsString(*b) && !IsVoid(*a) && !IsVoid(*b)) return nullptr;
+  return CommonType(a, b, settings);
+}
+
+// An array and a value to look for in it.
 Status ExpectArrayAndValue(Call& call) {
   ARROW_RETURN_NOT_OK(ExpectOrdered(call, {kArray, kAny}));
   const TypePtr item = ItemOf(call).type();
-  const TypePtr common = CommonType(item, call.type(1), call.settings());
-  const bool has_void = IsVoid(*item) || IsVoid(*call.type(1));
-  if (!common || (IsString(*item) != IsString(*call.type(1)) && !has_void)) {
+  const TypePtr common = CommonItem(item, call.type(1), call.settings());
+  if (!common) {
     return call.Mismatch("ARRAY_FUNCTION_DIFF_TYPES",
                          fmt::format("The array holds {}, but the value is {}. Cast one of them.",
                                      ToDdl(*item), ToDdl(*call.type(1))));
@@ -221,6 +226,51 @@ Result<Bound> BindDistinct(Call& call) {
   });
 }
 
+// Casts two arrays to one type of item.
+Status ExpectLikeArrays(Call& call) {
+  ARROW_RETURN_NOT_OK(ExpectOrdered(call, {kArray}));
+  const TypePtr left = ItemOf(call).type();
+  const TypePtr right = call.type(1)->field(0)->type();
+  const TypePtr common = CommonItem(left, right, call.settings());
+  if (!common) {
+    return call.Mismatch("BINARY_ARRAY_DIFF_TYPES",
+                         fmt::format("One array holds {}, and the other {}. Cast one of them.",
+                                     ToDdl(*left), ToDdl(*right)));
+  }
+  ARROW_RETURN_NOT_OK(CastItems(call, 0, common));
+  return CastItems(call, 1, common);
+}
+
+Result<Bound> BindUnion(Call& call) {
+  ARROW_RETURN_NOT_OK(ExpectLikeArrays(call));
+  ARROW_ASSIGN_OR_RAISE(Bound both, BindConcatArrays(call));
+  return call.Invoke("array_distinct", {std::move(both)});
+}
+
+// The distinct items of the first array that the second has, or that it lacks.
+template <bool kShared>
+Result<Bound> BindSieve(Call& call) {
+  ARROW_RETURN_NOT_OK(ExpectLikeArrays(call));
+  const bool has_nulls =
+      ItemOf(call).nullable() && (!kShared || call.type(1)->field(0)->nullable());
+  Bound kept = Rearrange<List, List>(
+      call, ArrayType(ItemOf(call).type(), has_nulls), [](Picks& picks, List list, List other) {
+        // The other's order is borrowed from the picks, and given back.
+        const auto start = std::ssize(picks);
+        PickSorted(picks, other, true);
+        for (const int32_t index : list.indexes()) {
+          const bool found = std::ranges::binary_search(
+              std::span(picks).subspan(start, other.size()), list.At(index),
+              [](Cell a, Cell b) { return Compare(a, b) < 0; },
+              [&](int32_t each) { return other.At(each); });
+          if (found == kShared) picks.push_back(index);
+        }
+        picks.erase(picks.begin() + start, picks.begin() + start + other.size());
+        return Status::OK();
+      });
+  return call.Invoke("array_distinct", {std::move(kept)});
+}
+
 Result<Bound> BindRemove(Call& call) {
   ARROW_RETURN_NOT_OK(ExpectArrayAndValue(call));
   return Rearrange<List, Cell>(call, call.type(0), [](Picks& picks, List list, Cell value) {
@@ -298,6 +348,9 @@ constexpr Function kFunctions[] = {
     {"array_join(col, $delimiter, $null_replacement?)", BindJoin},
     {"sort_array(col, asc=True)", BindSort},
     {"array_distinct(col)", BindDistinct},
+    {"array_union(col1, col2)", BindUnion},
+    {"array_intersect(col1, col2)", BindSieve<true>},
+    {"array_except(col1, col2)", BindSieve<false>},
     {"array_remove(col, $element)", BindRemove},
     {"array_compact(col)", BindCompact},
     {"slice(x, start, length)", BindSlice},
