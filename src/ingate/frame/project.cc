@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
@@ -98,8 +99,13 @@ size_t CarryTheRest(const Output& input, std::vector<Item>* items) {
   std::unordered_set<int64_t> taken;
   for (const Item& item : *items) taken.insert(item.attribute.id);
   const auto left_out = [&](size_t i) { return !taken.contains(input.attributes[i].id); };
+  // Each self-join doubles the hidden columns, and two copies are as ambiguous as more.
+  std::map<std::pair<int64_t, std::string_view>, int> copies;
   for (size_t i = 0; i < input.kept(); ++i) {
-    if (input.attributes[i].hidden && left_out(i)) items->push_back(KeepColumn(input, i));
+    const expr::Attribute& attribute = input.attributes[i];
+    if (attribute.hidden && left_out(i) && ++copies[{attribute.id, attribute.qualifier}] <= 2) {
+      items->push_back(KeepColumn(input, i));
+    }
   }
   const size_t kept = items->size();
   std::set<std::pair<std::string_view, std::string_view>> names;

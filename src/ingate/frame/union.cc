@@ -17,6 +17,9 @@
 namespace ingate::frame {
 namespace {
 
+// Or they would double with each union of a frame with itself.
+constexpr size_t kMostMergedInputs = 1024;
+
 // Its columns are the first of each input.
 class UnionPlan final : public Plan {
  public:
@@ -223,7 +226,8 @@ Result<PlanPtr> Union(const PlanPtr& left, const PlanPtr& right, const Settings&
   std::vector<PlanPtr> inputs;
   for (const PlanPtr& side : {Apply(std::move(a)), Apply(std::move(b))}) {
     const bool merge = dynamic_cast<const UnionPlan*>(side.get()) != nullptr &&
-                       side->depth() >= Plan::kMergeDepth && !side->cache().enabled();
+                       side->depth() >= Plan::kMergeDepth && !side->cache().enabled() &&
+                       side->inputs().size() < kMostMergedInputs;
     const std::vector<PlanPtr>& parts = merge ? side->inputs() : std::vector{side};
     inputs.insert(inputs.end(), parts.begin(), parts.end());
   }
