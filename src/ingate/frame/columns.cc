@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "ingate/base/text.h"
+#include "ingate/frame/join_plan.h"
 #include "ingate/frame/operators.h"
 #include "ingate/frame/rewrite.h"
 
@@ -103,6 +104,11 @@ Result<PlanPtr> Drop(const PlanPtr& input, const Names& names, const std::vector
     for (const int column : FindColumns(output, name, settings)) dropped[column] = true;
   }
   for (const Expr& column : columns) {
+    // Spark drops the left one whichever was meant, which does no harm where the two are equal.
+    if (const std::optional<int> key = FindSharedKey(*input, column->id)) {
+      dropped[*key] = true;
+      continue;
+    }
     const Result<expr::Bound> bound = expr::Bind(column, output.Scope(settings));
     if (bound.ok() && bound->column) dropped[*bound->column] = true;
     // As in Spark, a column that is not there is no error.

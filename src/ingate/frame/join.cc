@@ -1,11 +1,14 @@
 // Finds the keys of a join in its condition or among its columns.
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "ingate/base/text.h"
+#include "ingate/expr/evaluate.h"
+#include "ingate/expr/registry.h"
 #include "ingate/frame/join_plan.h"
 #include "ingate/frame/operators.h"
 #include "ingate/frame/rewrite.h"
@@ -38,19 +41,20 @@ bool ReadsColumns(const expr::Bound& bound) {
 }
 
 // `part` is over the paired columns, of which the left side has the first `width`.
+std::optional<expr::Bound> OnSide(const expr::Bound& part, int width, bool left) {
+  return Remap(part, [&](int column) -> std::optional<int> {
+    if ((column < width) != left) return std::nullopt;
+    return left ? column : column - width;
+  });
+}
+
 void AddConjunct(const expr::Bound& part, int width, JoinCondition* condition) {
-  const auto on_left = [&](int column) {
-    return column < width ? std::optional(column) : std::nullopt;
-  };
-  const auto on_right = [&](int column) {
-    return column < width ? std::nullopt : std::optional(column - width);
-  };
   if (IsEquality(part.function) && part.args.size() == 2 &&
       part.args[0].type->Equals(part.args[1].type) &&
       std::ranges::all_of(part.args, ReadsColumns)) {
     for (const size_t first : {0, 1}) {
-      auto left = Remap(part.args[first], on_left);
-      auto right = Remap(part.args[1 - first], on_right);
+      auto left = OnSide(part.args[first], width, /*left=*/true);
+      auto right = OnSide(part.args[1 - first], width, /*left=*/false);
       if (!left || !right) continue;
       condition->left_keys.push_back(std::move(*left));
       condition->right_keys.push_back(std::move(*right));
@@ -59,6 +63,21 @@ void AddConjunct(const expr::Bound& part, int width, JoinCondition* condition) {
     }
   }
   condition->others.push_back(part);
+}
+
+// A key that can fail is computed only in the rows that pass the conditions on its side alone.
+Status GuardKeys(const Expr& on, int width, const Settings& settings, JoinCondition* condition) {
+  for (const bool left : {true, false}) {
+    for (expr::Bound& key : left ? condition->left_keys : condition->right_keys) {
+      if (!expr::CanFail(key)) continue;
+      for (const expr::Bound& other : condition->others | std::views::reverse) {
+        std::optional<expr::Bound> guard = OnSide(other, width, left);
+        if (!guard) continue;
+        ARROW_ASSIGN_OR_RAISE(key, expr::BindFunction(on, "when", {*guard, key}, settings));
+      }
+    }
+  }
+  return Status::OK();
 }
 
 // When a frame is joined to one made from it, `a.id == b.id` names one attribute twice. As in
@@ -146,8 +165,11 @@ Result<PlanPtr> MergeKeys(const PlanPtr& joined, JoinType type,
       }
       expr::Attribute& copy = hidden.emplace_back(KeepColumn(output, column)).attribute;
       copy.hidden = true;
-      if (copy.id == items.back().attribute.id) copy.id = NewAttribute(copy.field).id;
       if (copy.qualifier.empty()) copy.field = copy.field->WithName("");
+      if (copy.id != items.back().attribute.id) continue;
+      copy.id = NewAttribute(copy.field).id;
+      // Neither a name nor an id could find it.
+      if (copy.qualifier.empty()) hidden.pop_back();
     }
   }
   items.insert(items.end(), rest.begin(), rest.end());
@@ -165,9 +187,9 @@ Result<PlanPtr> Join(const PlanPtr& left, const PlanPtr& right, const std::optio
     const Output paired = PairedOutput(left->output(), right->output());
     ARROW_ASSIGN_OR_RAISE(const Expr resolved, ResolveOrigin(*on, paired));
     ARROW_ASSIGN_OR_RAISE(const expr::Bound bound, SelfJoin(paired).Bind(resolved, settings));
-    for (const expr::Bound& part : Conjuncts(bound)) {
-      AddConjunct(part, static_cast<int>(left->output().kept()), &condition);
-    }
+    const auto width = static_cast<int>(left->output().kept());
+    for (const expr::Bound& part : Conjuncts(bound)) AddConjunct(part, width, &condition);
+    ARROW_RETURN_NOT_OK(GuardKeys(*on, width, settings, &condition));
     condition.sql = ToSql(*on);
   }
   return MakeJoin(left, right, type, std::move(condition));

@@ -298,6 +298,17 @@ class JoinPlan final : public Plan {
     return label;
   }
 
+  std::optional<int> FindSharedKey(int64_t id) const {
+    const auto has_id = [&](size_t side, const expr::Bound& key) {
+      return key.column && inputs()[side]->output().attributes[*key.column].id == id;
+    };
+    for (size_t i = 0; type_ == JoinType::kInner && i < condition_.left_keys.size(); ++i) {
+      const expr::Bound& left = condition_.left_keys[i];
+      if (has_id(0, left) && has_id(1, condition_.right_keys[i])) return left.column;
+    }
+    return std::nullopt;
+  }
+
  private:
   JoinType type_;
   JoinCondition condition_;
@@ -312,6 +323,11 @@ Output PairedOutput(const Output& left, const Output& right) {
     paired.attributes.insert(paired.attributes.end(), kept.begin(), kept.end());
   }
   return paired;
+}
+
+std::optional<int> FindSharedKey(const Plan& plan, int64_t id) {
+  const auto* join = dynamic_cast<const JoinPlan*>(&plan);
+  return join != nullptr ? join->FindSharedKey(id) : std::nullopt;
 }
 
 PlanPtr MakeJoin(const PlanPtr& left, const PlanPtr& right, JoinType type,

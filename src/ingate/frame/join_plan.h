@@ -26,6 +26,9 @@ struct JoinCondition {
 /// The left's columns and then the right's, without the dropped ones.
 Output PairedOutput(const Output& left, const Output& right);
 
+/// If the plan is an inner join whose keys have this id on both sides, the left one's place.
+std::optional<int> FindSharedKey(const Plan& plan, int64_t id);
+
 PlanPtr MakeJoin(const PlanPtr& left, const PlanPtr& right, JoinType type, JoinCondition condition);
 
 }  // namespace ingate::frame
