@@ -103,12 +103,6 @@ Result<ArrayPtr> ToIndices(std::vector<int64_t> rows) {
   return indices;
 }
 
-Result<ArrayPtr> Take(const ArrayPtr& values, const ArrayPtr& indices) {
-  ARROW_ASSIGN_OR_RAISE(const arrow::Datum taken,
-                        arrow::compute::CallFunction("array_take", {values, indices}));
-  return taken.array();
-}
-
 Result<Batch> Take(const Batch& batch, const ArrayPtr& indices) {
   Batch taken{indices->length, batch.columns};
   for (Column& column : taken.columns) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ingate/base/batch.h"
+#include "ingate/expr/columns.h"
 #include "ingate/frame/plan.h"
 
 namespace ingate::frame {
@@ -24,7 +25,7 @@ Batch Slice(Batch batch, int64_t offset, int64_t rows);
 /// Row numbers as Arrow takes them. A negative one stands for a row of nulls.
 Result<ArrayPtr> ToIndices(std::vector<int64_t> rows);
 
-Result<ArrayPtr> Take(const ArrayPtr& values, const ArrayPtr& indices);
+using expr::Take;
 Result<Batch> Take(const Batch& batch, const ArrayPtr& indices);
 
 /// `first`, `first + step`, and so on.
