@@ -6,11 +6,11 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from ingate._unsupported import refuse
-from ingate.errors import PySparkTypeError, PySparkValueError
+from ingate.errors import AnalysisException, PySparkTypeError, PySparkValueError
 from ingate.sql._arguments import Missing
-from ingate.sql.column import Column, _call
+from ingate.sql.column import Column, _call, _column
 from ingate.sql.functions import col, lit
-from ingate.sql.types import BooleanType, DataType, NumericType, StringType, _quoted
+from ingate.sql.types import BooleanType, DataType, NullType, NumericType, StringType, _quoted
 
 if TYPE_CHECKING:
     from ingate.sql.dataframe import DataFrame
@@ -63,6 +63,22 @@ def _replacements(old: Any, new: Any) -> list[tuple[Any, Any]]:
     return list(zip(olds, news, strict=True))
 
 
+def unpivot(df: DataFrame, ids: list[Any], values: list[Any], key: str, value: str) -> DataFrame:
+    fields = df.select(values).schema.fields
+    if not fields:
+        raise AnalysisException("[UNPIVOT_REQUIRES_VALUE_COLUMNS] Give a column to unpivot.")
+    kinds = {type(field.dataType) for field in fields} - {NullType}
+    if StringType in kinds and len(kinds) > 1:
+        raise AnalysisException(
+            "[UNPIVOT_VALUE_DATA_TYPE_MISMATCH] Only some of the columns hold text. Cast the rest."
+        )
+    rows = (
+        _call("named_struct", key, field.name, value, Column(_column(column)))
+        for field, column in zip(fields, values, strict=True)
+    )
+    return df.select(*ids, _call("inline", _call("array", *rows)))
+
+
 def describe(df: DataFrame) -> DataFrame:
     numbered = df._numbered()
     described = [
@@ -72,7 +88,7 @@ def describe(df: DataFrame) -> DataFrame:
     ]
     rows: list[Column] = []
     for label, function in _STATISTICS.items():
-        cells = [lit(label).alias("summary")]
+        cells = [_call("nullif", label, "").alias("summary")]  # Nullable, as in Spark.
         for _, field in described:
             values = col(field.name)
             if isinstance(field.dataType, StringType) and label in {"mean", "stddev"}:

@@ -8,12 +8,12 @@ from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Any, overload
 
 from ingate._native import Expr, Frame
-from ingate._unsupported import Partial
+from ingate._unsupported import Partial, refuse
 from ingate.errors import PySparkIndexError, PySparkValueError
 from ingate.sql import _pandas, _recipes
 from ingate.sql._arguments import Missing, expect, names, spread, wrong_type
 from ingate.sql._literals import literal
-from ingate.sql.column import Column, ColumnOrName, _column
+from ingate.sql.column import Column, ColumnOrName, _call, _column
 from ingate.sql.group import GroupedData
 from ingate.sql.readwriter import DataFrameWriter
 from ingate.sql.types import Row, StructType, _quoted
@@ -38,10 +38,10 @@ class DataFrame(Partial):
     _LACKING = """approxQuantile asTable checkpoint colRegex corr cov createGlobalTempView
         createOrReplaceGlobalTempView createOrReplaceTempView createTempView crosstab cube
         dropDuplicatesWithinWatermark exceptAll executionInfo exists foreach foreachPartition
-        freqItems groupingSets intersectAll lateralJoin localCheckpoint mapInArrow mapInPandas melt
+        freqItems groupingSets intersectAll lateralJoin mapInArrow mapInPandas
         mergeInto metadataColumn nearestByJoin observe pandas_api plot randomSplit rdd
-        registerTempTable repartitionById repartitionByRange rollup sameSemantics sample sampleBy
-        scalar semanticHash stat summary to toJSON transpose unpivot withMetadata withWatermark
+        registerTempTable repartitionById repartitionByRange rollup sameSemantics sampleBy
+        scalar semanticHash stat summary to toJSON transpose withMetadata withWatermark
         writeStream writeTo zip zipWithIndex _jdf"""
 
     isStreaming = False
@@ -165,6 +165,24 @@ class DataFrame(Partial):
         """Skip the first rows."""
         return self._with(self._frame.offset(expect("num", num, int)))
 
+    def sample(
+        self,
+        withReplacement: float | None = None,
+        fraction: float | None = None,
+        seed: int | None = None,
+    ) -> DataFrame:
+        """Keep each row with the chance `fraction`, which may be the first argument."""
+        if isinstance(withReplacement, float):
+            seed = seed if fraction is None else int(fraction)
+            withReplacement, fraction = False, withReplacement
+        if withReplacement:
+            refuse("Sampling with replacement")
+        if not isinstance(fraction, (int, float)) or not 0 <= fraction <= 1:
+            raise PySparkValueError(
+                f"[VALUE_OUT_OF_BOUNDS] `fraction` is from 0.0 to 1.0, not {fraction!r}."
+            )
+        return self.filter(_call("rand", *([] if seed is None else [seed])) < fraction)
+
     def distinct(self) -> DataFrame:
         """Keep the first of equal rows."""
         return self.dropDuplicates()
@@ -214,6 +232,17 @@ class DataFrame(Partial):
     def describe(self, *cols: str | Sequence[str]) -> DataFrame:
         """Give the count, mean, deviation and bounds of the columns of numbers and of text."""
         return _recipes.describe(self.select(*cols) if spread(cols) else self)
+
+    def unpivot(
+        self, ids: Columns, values: Columns | None, variableColumnName: str, valueColumnName: str
+    ) -> DataFrame:
+        """Give a row for each of the `values`, or of all columns but the `ids`, with its name."""
+        kept = spread((ids,))
+        if values is None:
+            values = list(map(_quoted, self.drop(*self.select(kept).columns).columns))
+        return _recipes.unpivot(self, kept, spread((values,)), variableColumnName, valueColumnName)
+
+    melt = unpivot
 
     # Nulls
 
@@ -313,6 +342,13 @@ class DataFrame(Partial):
         self._level = expect("storageLevel", storageLevel, StorageLevel)
         self._frame.cache()
         return self
+
+    def localCheckpoint(
+        self, eager: bool = True, storageLevel: StorageLevel | None = None
+    ) -> DataFrame:
+        """Run the plan now, and go on from its rows in memory, however deep the plan was."""
+        rows = self.sparkSession._settings.from_arrow(self._frame.export_table())
+        return self._with(rows)
 
     def unpersist(self, blocking: bool = False) -> DataFrame:
         """Free the rows that were kept."""

@@ -4,11 +4,13 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <iterator>
 #include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
 
+#include <fmt/core.h>
 #include <isa-l/crc.h>
 #include <nettle/base16.h>
 #include <nettle/nettle-meta.h>
@@ -156,7 +158,36 @@ struct Hasher {
   }
 };
 
+// The word at `place` in the SplitMix64 sequence of `seed`.
+uint64_t Drawn(uint64_t seed, uint64_t place) {
+  uint64_t word = seed + ((place + 1) * 0x9E3779B97F4A7C15);
+  word = (word ^ (word >> 30)) * 0xBF58476D1CE4E5B9;
+  word = (word ^ (word >> 27)) * 0x94D049BB133111EB;
+  return word ^ (word >> 31);
+}
+
+Result<Bound> BindRandAt(Call& call) {
+  ARROW_RETURN_NOT_OK(call.Expect({kLong}));
+  return RowWise(call, arrow::float64(), [](int64_t row, int64_t seed) {
+    return static_cast<double>(Drawn(Drawn(seed, 0), row) >> 11) * 0x1p-53;
+  });
+}
+
+// Of version 4.
+Result<Bound> BindUuidAt(Call& call) {
+  ARROW_RETURN_NOT_OK(call.Expect({kLong}));
+  return RowWise(call, arrow::utf8(), [](int64_t row, int64_t seed, std::string* out) {
+    const uint64_t high = Drawn(Drawn(seed, 0), row);
+    const uint64_t low = Drawn(Drawn(seed, 1), row);
+    fmt::format_to(std::back_inserter(*out), "{:08x}-{:04x}-4{:03x}-{:04x}-{:012x}", high >> 32,
+                   (high >> 16) & 0xFFFF, high & 0xFFF, 0x8000 | (low >> 50), low & 0xFFFFFFFFFFFF);
+  });
+}
+
 constexpr Function kFunctions[] = {
+    // A frame turns rand and uuid into these, so that each action sees the same values.
+    {.signature = "rand_at(row, seed)", .bind = BindRandAt, .sql_only = true},
+    {.signature = "uuid_at(row, seed)", .bind = BindUuidAt, .sql_only = true},
     {"md5(col)", BindDigest<&nettle_md5>},
     {"sha1(col)", BindDigest<&nettle_sha1>},
     {"sha(col)", BindDigest<&nettle_sha1>},

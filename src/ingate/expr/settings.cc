@@ -28,6 +28,8 @@ struct Known {
   std::string_view values;
   /// Spark's other values.
   std::string_view unsupported;
+  /// What to do in their place.
+  std::string_view advice;
 };
 
 constexpr Known AlwaysOn(std::string_view key) { return {key, "true", "true", "false"}; }
@@ -61,7 +63,9 @@ constexpr auto kKnown = std::to_array<Known>({
     {"spark.sql.parquet.outputTimestampType", "TIMESTAMP_MICROS", "TIMESTAMP_MICROS,INT96",
      "TIMESTAMP_MILLIS"},
     {"spark.sql.binaryOutputStyle", "HEX_DISCRETE", "HEX_DISCRETE", "UTF8,BASIC,BASE64,HEX"},
-    Calendar("spark.sql.legacy.timeParserPolicy"),
+    {"spark.sql.legacy.timeParserPolicy", "CORRECTED", "CORRECTED,EXCEPTION", "LEGACY",
+     " Leave it out, and have each pattern match its whole text: M/d/yyyy reads 1/5/2024 and "
+     "01/05/2024, and brackets mark an optional part, as in HH:mm:ss[.SSS]."},
     Calendar("spark.sql.avro.datetimeRebaseModeInRead"),
     Calendar("spark.sql.parquet.datetimeRebaseModeInRead"),
     Calendar("spark.sql.parquet.datetimeRebaseModeInWrite"),
@@ -101,8 +105,9 @@ Result<std::string> Check(const Known& known, const std::string& value) {
   const bool is_sparks = !value.empty() && FindAmong(known.unsupported, value);
   return UsageError(
       is_sparks ? "UNSUPPORTED_FEATURE.SETTING" : "INVALID_CONF_VALUE",
-      fmt::format("{} {} is not {}. It takes: {}.", Printable(known.key), Quoted(value),
-                  is_sparks ? "supported" : "valid", Listed(SplitAtCommas(known.values))));
+      fmt::format("{} {} is not {}. It takes: {}.{}", Printable(known.key), Quoted(value),
+                  is_sparks ? "supported" : "valid", Listed(SplitAtCommas(known.values)),
+                  is_sparks ? known.advice : ""));
 }
 
 // As Java finds it: by TZ, else by the system's files.

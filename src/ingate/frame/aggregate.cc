@@ -172,7 +172,7 @@ class Analysis {
                           }));
     ARROW_ASSIGN_OR_RAISE(const Expr split,
                           Rewrite(result, [&](const Expr& part) { return Replace(part); }));
-    return result->kind == Expr::Kind::kAlias
+    return result->kind == Expr::Kind::kAlias || IsGenerator(result)
                ? split
                : split.Alias(expr::ColumnName(named, input_.Scope(settings_)));
   }
@@ -229,13 +229,19 @@ class Analysis {
   std::map<std::string, Expr> known_;
 };
 
-// Finds a column of the input that is neither a key nor within an aggregate.
+// Finds a column of the input that is neither a key nor within an aggregate. A name that the input
+// lacks may be one of the `aliases` of earlier results.
 Status CheckGrouped(const Expr& split, const Output& input, const Output& grouped,
-                    const Settings& settings, bool has_keys) {
+                    const Names& aliases, const Settings& settings, bool has_keys) {
   const auto check = [&](const Expr& part) -> Rewritten {
     const bool is_column = part->kind == Expr::Kind::kName || part->kind == Expr::Kind::kAttribute;
     if (!is_column || expr::Bind(part, grouped.Scope(settings)).ok()) return std::nullopt;
-    ARROW_RETURN_NOT_OK(expr::Bind(part, input.Scope(settings)));
+    const Status found = expr::Bind(part, input.Scope(settings)).status();
+    const auto names_part = [&](const std::string& alias) {
+      return !part->path.empty() && settings.SameName(alias, part->path[0]);
+    };
+    if (!found.ok() && std::ranges::any_of(aliases, names_part)) return std::nullopt;
+    ARROW_RETURN_NOT_OK(found);
     return UsageError(has_keys ? "MISSING_AGGREGATION" : "MISSING_GROUP_BY",
                       fmt::format("{} has several values in a group. Group by it, or put it in an "
                                   "aggregate such as first.",
@@ -256,11 +262,13 @@ Result<PlanPtr> Aggregate(const PlanPtr& input, const std::vector<Expr>& keys,
     ARROW_RETURN_NOT_OK(analysis.AddKey(key));
     choices.push_back({.column = static_cast<int>(choices.size())});
   }
+  Names aliases;
   for (const Expr& result : results) {
     ARROW_ASSIGN_OR_RAISE(const Expr split, analysis.Split(result));
-    ARROW_RETURN_NOT_OK(
-        CheckGrouped(split, input->output(), analysis.grouping().output, settings, !keys.empty()));
+    ARROW_RETURN_NOT_OK(CheckGrouped(split, input->output(), analysis.grouping().output, aliases,
+                                     settings, !keys.empty()));
     choices.push_back({split});
+    if (result->kind == Expr::Kind::kAlias) aliases.push_back(result->path[0]);
   }
   return Select(std::make_shared<AggregatePlan>(input, std::move(analysis.grouping())), choices,
                 settings);

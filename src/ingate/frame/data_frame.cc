@@ -56,7 +56,7 @@ DataFrame DataFrame::Then(const Operation& operation) const {
             if (plan->depth() <= frame::Plan::kMaxDepth) return plan;
             return UsageError("PLAN_TOO_DEEP",
                               fmt::format("A frame may rest on {} operations. Combine some, or go "
-                                          "on from createDataFrame(df.toArrow()).",
+                                          "on from df.localCheckpoint().",
                                           frame::Plan::kMaxDepth));
           })};
 }

@@ -81,7 +81,13 @@ Result<PlanPtr> FillNa(const PlanPtr& input, const Expr& value, const std::optio
   std::vector<Item> items = KeepVisible(output);
   for (Item& item : items) {
     if (!IsOfKind(*item.bound.type, *literal.type) || !IsAmong(item, columns)) continue;
+    const auto field = item.attribute.field;
     ARROW_RETURN_NOT_OK(Fill(output, value, settings, &item));
+    // Spark takes the number as a DOUBLE, whose cast to an exact type counts as nullable.
+    if (expr::IsNumeric(*field->type()) && !expr::IsFloating(*field->type())) {
+      item.attribute.field = field;
+      item.bound.nullable = field->nullable();
+    }
   }
   return Project(input, std::move(items));
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -47,6 +48,8 @@ Result<PlanPtr> Select(const PlanPtr& input, const std::vector<Choice>& written,
                        const Settings& settings);
 /// Replaces input_file_name and the like, which stand for hidden columns.
 Result<Expr> ResolveOrigin(const Expr& expr, const Output& input);
+/// Numbers the rows if rand or the like is among the expressions, which then read those numbers.
+Result<PlanPtr> NumberFor(const PlanPtr& input, std::span<Expr> exprs);
 /// For a filter or a sort, which may use a dropped column, or an aggregate that was computed.
 Result<expr::Bound> BindWidely(const Expr& expr, const Output& input, const Settings& settings,
                                Result<expr::Bound> (*bind)(const Expr&, const expr::Scope&));

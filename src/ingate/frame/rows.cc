@@ -198,9 +198,11 @@ class SpreadPlan final : public Plan {
 }  // namespace
 
 Result<PlanPtr> Filter(const PlanPtr& input, const Expr& condition, const Settings& settings) {
+  Expr test = condition;
+  ARROW_ASSIGN_OR_RAISE(const PlanPtr rows, NumberFor(input, {&test, 1}));
   ARROW_ASSIGN_OR_RAISE(expr::Bound bound,
-                        BindWidely(condition, input->output(), settings, expr::BindCondition));
-  return std::make_shared<FilterPlan>(input, std::move(bound), condition);
+                        BindWidely(test, rows->output(), settings, expr::BindCondition));
+  return std::make_shared<FilterPlan>(rows, std::move(bound), condition);
 }
 
 Result<PlanPtr> Limit(const PlanPtr& input, int64_t offset, std::optional<int64_t> rows) {

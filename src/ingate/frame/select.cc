@@ -2,6 +2,7 @@
 // tell where a row is from.
 #include <algorithm>
 #include <iterator>
+#include <random>
 #include <utility>
 
 #include <arrow/scalar.h>
@@ -23,7 +24,29 @@ bool IsCallOf(const Expr& expr, std::string_view name) {
   return expr->kind == Expr::Kind::kCall && expr->name == name && expr->args.empty();
 }
 
-bool IsRowId(const Expr& expr) { return IsCallOf(expr, kRowId); }
+bool IsRandom(const Expr& expr) {
+  return expr->kind == Expr::Kind::kCall && (expr->name == "rand" || expr->name == "uuid") &&
+         expr->args.size() <= 1;
+}
+
+// Whether its value follows from the row's number.
+bool IsNumbered(const Expr& expr) { return IsCallOf(expr, kRowId) || IsRandom(expr); }
+
+Expr NewSeed() {
+  std::random_device device;
+  return Expr::Literal(
+      std::make_shared<arrow::Int64Scalar>(std::uniform_int_distribution<int64_t>()(device)));
+}
+
+// `numbered` is from Number.
+Result<Expr> InTermsOfNumbers(const Expr& expr, const Plan& numbered) {
+  return RewriteKeepingName(expr, [&](const Expr& part) -> Rewritten {
+    if (!IsNumbered(part)) return std::nullopt;
+    const Expr row = Refer(numbered.output().attributes[0]);
+    if (!IsRandom(part)) return row;
+    return Expr::Call(part->name + "_at", {row, part->args.empty() ? NewSeed() : part->args[0]});
+  });
+}
 
 const Expr& Unaliased(const Expr& expr) {
   return expr->kind == Expr::Kind::kAlias ? Unaliased(expr->args[0]) : expr;
@@ -41,6 +64,22 @@ Result<Expr> FileNameIn(const Output& input) {
   return Expr::Call(
       "coalesce",
       {Expr::Call("regexp_replace", {path, Text("^file:/+"), Text("file:///")}), Text("")});
+}
+
+// The places of the columns of `df["*"]`, if they stand side by side just once. That tells them
+// from those which the other side of a join has from the same frame.
+std::optional<std::vector<int>> FindRun(const std::vector<Expr>& columns, const Output& output) {
+  const std::vector<int> visible = output.Visible();
+  const auto find = [&](auto from) {
+    return std::search(
+        from, visible.end(), columns.begin(), columns.end(),
+        [&](int place, const Expr& column) { return output.attributes[place].id == column->id; });
+  };
+  const auto first = find(visible.begin());
+  if (columns.empty() || first == visible.end() || find(first + 1) != visible.end()) {
+    return std::nullopt;
+  }
+  return std::vector(first, first + std::ssize(columns));
 }
 
 // Runs the one generator among the choices, and puts its columns in its place.
@@ -64,17 +103,13 @@ Result<PlanPtr> TakeOutGenerator(const PlanPtr& input, std::vector<Choice>* choi
 }
 
 Result<PlanPtr> TakeOutRowIds(const PlanPtr& input, std::vector<Choice>* choices) {
-  const auto has_id = [](const Choice& c) { return c.expr && Holds(*c.expr, IsRowId); };
+  const auto has_id = [](const Choice& c) { return c.expr && Holds(*c.expr, IsNumbered); };
   if (std::ranges::none_of(*choices, has_id)) return input;
   PlanPtr numbered = Number(input);
-  const auto replace = [&](const Expr& part) -> Rewritten {
-    if (!IsRowId(part)) return std::nullopt;
-    return Refer(numbered->output().attributes[0]);
-  };
   for (Choice& choice : *choices) {
     ++choice.column;
     if (!has_id(choice)) continue;
-    ARROW_ASSIGN_OR_RAISE(choice.expr, RewriteKeepingName(*choice.expr, replace));
+    ARROW_ASSIGN_OR_RAISE(choice.expr, InTermsOfNumbers(*choice.expr, *numbered));
   }
   return numbered;
 }
@@ -98,7 +133,18 @@ PlanPtr ComputeFirst(const PlanPtr& input, std::vector<Item>* items) {
 }  // namespace
 
 std::vector<std::string> OriginSignatures() {
-  return {fmt::format("{}()", kFileName), fmt::format("{}()", kRowId)};
+  return {fmt::format("{}()", kFileName), fmt::format("{}()", kRowId), "rand($seed?)",
+          "uuid($seed?)"};
+}
+
+Result<PlanPtr> NumberFor(const PlanPtr& input, std::span<Expr> exprs) {
+  const auto needs_number = [](const Expr& expr) { return Holds(expr, IsNumbered); };
+  if (std::ranges::none_of(exprs, needs_number)) return input;
+  PlanPtr numbered = Number(input);
+  for (Expr& expr : exprs) {
+    ARROW_ASSIGN_OR_RAISE(expr, InTermsOfNumbers(expr, *numbered));
+  }
+  return numbered;
 }
 
 std::vector<int> MetadataColumns(const Output& output) {
@@ -121,9 +167,9 @@ Result<Expr> ResolveOrigin(const Expr& expr, const Output& input) {
           fmt::format("{} makes rows, so it must stand alone in select or withColumn.",
                       Printable(ToSql(part))));
     }
-    if (IsRowId(part)) {
+    if (IsNumbered(part)) {
       return UsageError("INVALID_NON_DETERMINISTIC_EXPRESSIONS",
-                        fmt::format("Add {}() as a column first, and use that.", kRowId));
+                        fmt::format("Add {}() as a column first, and use that.", part->name));
     }
     if (!IsCallOf(part, kFileName)) return std::nullopt;
     ARROW_ASSIGN_OR_RAISE(Expr name, FileNameIn(input));
@@ -133,12 +179,16 @@ Result<Expr> ResolveOrigin(const Expr& expr, const Output& input) {
 
 Result<expr::Bound> BindWidely(const Expr& expr, const Output& input, const Settings& settings,
                                Result<expr::Bound> (*bind)(const Expr&, const expr::Scope&)) {
-  const auto computed = [&](const Expr& part) -> Rewritten {
-    if (!IsAggregate(part)) return std::nullopt;
-    const std::string name = ColumnName(AsNamed(part));
+  const auto named = [&](const std::string& name) -> std::optional<Expr> {
     for (const expr::Attribute& attribute : input.attributes) {
       if (settings.SameName(attribute.field->name(), name)) return Refer(attribute);
     }
+    return std::nullopt;
+  };
+  const auto computed = [&](const Expr& part) -> Rewritten {
+    if (!IsAggregate(part)) return std::nullopt;
+    const std::string name = ColumnName(AsNamed(part));
+    if (std::optional<Expr> found = named(name)) return found;
     return UsageError(
         "UNSUPPORTED_EXPR_FOR_OPERATOR",
         fmt::format("{} is an aggregate. Compute it with agg first.", Printable(name)));
@@ -146,9 +196,15 @@ Result<expr::Bound> BindWidely(const Expr& expr, const Output& input, const Sett
   ARROW_ASSIGN_OR_RAISE(Expr plain, Rewrite(expr, computed));
   ARROW_ASSIGN_OR_RAISE(plain, ResolveOrigin(plain, input));
   Result<expr::Bound> bound = bind(plain, input.Scope(settings));
-  if (bound.ok() || input.dropped == 0) return bound;
-  Result<expr::Bound> wider = bind(plain, {input.attributes, &settings});
-  return wider.ok() ? wider : bound;
+  if (bound.ok()) return bound;
+  if (auto wider = bind(plain, {input.attributes, &settings}); wider.ok()) return wider;
+  // It may repeat the key of a grouping, whose own columns are gone.
+  const auto grouped = [&](const Expr& part) -> Rewritten {
+    return part->kind == Expr::Kind::kCall ? named(ColumnName(part)) : std::nullopt;
+  };
+  ARROW_ASSIGN_OR_RAISE(plain, Rewrite(plain, grouped));
+  Result<expr::Bound> by_key = bind(plain, {input.attributes, &settings});
+  return by_key.ok() ? by_key : bound;
 }
 
 Result<std::vector<expr::Bound>> BindAll(const std::vector<Expr>& exprs, const Output& input,
@@ -184,6 +240,8 @@ Result<PlanPtr> Select(const PlanPtr& input, const std::vector<Choice>& written,
       choices.push_back(choice);
     } else if ((*choice.expr)->path.empty() && (*choice.expr)->args.empty()) {
       for (const int column : input->output().Visible()) choices.push_back({.column = column});
+    } else if (const auto run = FindRun((*choice.expr)->args, input->output())) {
+      for (const int column : *run) choices.push_back({.column = column});
     } else {
       ARROW_ASSIGN_OR_RAISE(const std::vector<Expr> columns,
                             ExpandStars({*choice.expr}, input->output().Scope(settings)));

@@ -134,15 +134,19 @@ Result<PlanPtr> Sort(const PlanPtr& input, const std::vector<Expr>& keys,
   if (keys.empty()) return input;
   std::vector<expr::Bound> bounds;
   std::vector<Expr> written;
+  std::vector<Expr> values;
   for (const Expr& key : keys) {
     written.push_back(key->kind == Expr::Kind::kSortOrder ? key : key.Sorted(false, true));
-    const Expr& value = written.back()->args[0];
+    values.push_back(written.back()->args[0]);
+  }
+  ARROW_ASSIGN_OR_RAISE(const PlanPtr rows, NumberFor(input, values));
+  for (const Expr& value : values) {
     ARROW_ASSIGN_OR_RAISE(bounds.emplace_back(),
-                          BindWidely(value, input->output(), settings, expr::Bind));
+                          BindWidely(value, rows->output(), settings, expr::Bind));
     ARROW_RETURN_NOT_OK(CheckComparable(*bounds.back().type, ColumnName(value),
                                         "DATATYPE_MISMATCH.INVALID_ORDERING_TYPE"));
   }
-  return std::make_shared<SortPlan>(input, std::move(bounds), std::move(written));
+  return std::make_shared<SortPlan>(rows, std::move(bounds), std::move(written));
 }
 
 }  // namespace ingate::frame
