@@ -138,6 +138,11 @@ def test_a_setting_that_cannot_be_honoured_is_refused(spark, key, value, conditi
         spark.conf.set(key, value)
 
 
+def test_legacy_time_parsing_is_refused_with_the_patterns_to_use(spark):
+    with pytest.raises(PySparkException, match="M/d/yyyy"):
+        spark.conf.set("spark.sql.legacy.timeParserPolicy", "LEGACY")
+
+
 def test_a_setting_for_tuning_is_kept(spark):
     spark.conf.set("spark.sql.adaptive.enabled", "false")
     assert spark.conf.get("spark.sql.adaptive.enabled") == "false"

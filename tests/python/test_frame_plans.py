@@ -1,12 +1,16 @@
 """Plans over many batches, at one thread and several, beside DuckDB's answers."""
 
 import random
+import subprocess
+import sys
+import uuid
 from functools import reduce
 
 import duckdb
 import pyarrow as pa
 import pytest
-from harness import write
+from conformance import Engine
+from harness import corpus, write
 
 from ingate.errors import AnalysisException, IngateError
 from ingate.sql import SparkSession
@@ -197,3 +201,71 @@ def test_names_within_arrays_are_not_matched_by_position(spark):
     b = spark.range(1).selectExpr("array(named_struct('y', 2, 'x', 1)) AS v")
     with pytest.raises(AnalysisException, match="does not match names within arrays"):
         a.unionByName(b)
+
+
+def test_analysis_of_a_frame_doubled_many_times_ends(spark, tmp_path):
+    spark.range(3).write.parquet(str(tmp_path / "ids"))
+    united = joined = spark.read.parquet(str(tmp_path / "ids"))
+    for _ in range(100):
+        united, joined = united.union(united), joined.join(joined, "id").cache()
+    assert [row.id for row in united.take(4)] == [0, 1, 2, 0]
+    assert joined.count() == 3
+
+
+def test_an_error_deep_on_the_right_of_nulls_is_found_once(spark):
+    total = 1 / (F.col("id") - 999)
+    for row in range(60):
+        total = F.col(f"c{row}") + total
+    holes = [F.nullif("id", F.lit(row)).alias(f"c{row}") for row in range(60)]
+    with pytest.raises(IngateError, match="DIVIDE_BY_ZERO"):
+        spark.range(1000).select("id", *holes).select(total).collect()
+
+
+def test_each_action_sees_the_same_uuids(threaded):
+    df = threaded.range(ROWS).select("id", F.uuid().alias("a"), F.expr("uuid() AS b"))
+    both = df.select("a").union(df.select("b"))
+    assert both.distinct().count() == 2 * ROWS
+    assert df.filter("id = 99999").collect() == df.offset(99999).take(1)
+    assert {uuid.UUID(row.a).version for row in df.take(100)} == {4}
+
+
+def test_a_sample_follows_its_seed(threaded):
+    df = threaded.range(ROWS)
+    tenth = df.sample(0.1, 7).collect()
+    assert len(tenth) == pytest.approx(ROWS / 10, rel=0.03)
+    assert tenth == df.sample(False, 0.1, seed=7).collect() != df.sample(0.1, 8).collect()
+    assert df.sample(fraction=1.0).count() == ROWS
+    shuffled = [row.id for row in df.limit(50).orderBy(F.rand(7)).collect()]
+    assert shuffled != sorted(shuffled) == list(range(50))
+
+
+def test_a_checkpoint_starts_a_shallow_plan(spark):
+    df = spark.range(3)
+    for _ in range(3):
+        df = reduce(lambda rows, _: rows.filter("id > 0"), range(600), df).localCheckpoint()
+    assert df.count() == 2
+
+
+@pytest.mark.parametrize("rows", [10, 10**13])
+def test_the_interpreter_ends_while_a_daemon_thread_acts(rows):
+    program = f"""
+import threading, time
+from ingate.sql import SparkSession
+df = SparkSession.builder.getOrCreate().range({rows}).filter("id < 0")
+def count():
+    while True:
+        df.count()
+threading.Thread(target=count, daemon=True).start()
+time.sleep(0.1)
+"""
+    ended = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, timeout=60, check=False
+    )
+    assert (ended.returncode, ended.stderr) == (0, b"")
+
+
+@pytest.mark.usefixtures("spark")
+def test_a_repeated_part_raises_nothing_in_rows_that_do_not_reach_it():
+    [case] = corpus("known_differences.jsonl")
+    assert case["expect"] == {"error": "CAST_INVALID_INPUT"}
+    assert Engine("ingate").run(case)["rows"] == [[5.0, 3, -2], [None] * 3, [3.0, 21, -6]]
