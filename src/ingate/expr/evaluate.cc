@@ -110,7 +110,7 @@ Result<Column> Evaluate(const Bound& bound, const Batch& batch, const Moment& mo
   } else if (bound.kernel) {
     ARROW_ASSIGN_OR_RAISE(result, bound.kernel->Run(bound, batch, moment));
   }
-  result.data = Relabel(std::move(result.data), bound.type);
+  result.data = Relabel(result.data, bound.type);
   return result;
 }
 
@@ -133,8 +133,8 @@ Result<Column> EvaluateWhere(const Bound& bound, const Batch& batch, const uint8
   ARROW_ASSIGN_OR_RAISE(const Batch part, KeepRows(batch, rows, read));
   ARROW_ASSIGN_OR_RAISE(Column result, Evaluate(bound, part, moment));
   if (result.constant) return result;
-  ARROW_ASSIGN_OR_RAISE(ArrayPtr spread, Spread(result.data, rows));
-  return Column{Relabel(std::move(spread), bound.type)};
+  ARROW_ASSIGN_OR_RAISE(const ArrayPtr spread, Spread(result.data, rows));
+  return Column{Relabel(spread, bound.type)};
 }
 
 }  // namespace ingate::expr

@@ -42,7 +42,7 @@ Expr NewSeed() {
 Result<Expr> InTermsOfNumbers(const Expr& expr, const Plan& numbered) {
   return RewriteKeepingName(expr, [&](const Expr& part) -> Rewritten {
     if (!IsNumbered(part)) return std::nullopt;
-    const Expr row = Refer(numbered.output().attributes[0]);
+    Expr row = Refer(numbered.output().attributes[0]);
     if (!IsRandom(part)) return row;
     return Expr::Call(part->name + "_at", {row, part->args.empty() ? NewSeed() : part->args[0]});
   });
