@@ -129,15 +129,17 @@ bool IsLink(const std::string& path) {
 }
 
 bool IsUrl(std::string_view path) {
-  const size_t colon = path.find("://");
-  return colon != std::string_view::npos && colon > 0 && path.find('/') > colon;
+  const size_t slash = path.find('/');
+  if (slash == std::string_view::npos || slash < 2 || path[slash - 1] != ':') return false;
+  return !IsPartitionFolder(path.substr(0, slash));
 }
 
 std::string LocalPath(std::string_view path) {
-  for (const std::string_view scheme : {"file://", "file:"}) {
-    if (path.starts_with(scheme) && path.substr(scheme.size()).starts_with('/')) {
-      return std::string(path.substr(scheme.size()));
-    }
+  for (const std::string_view scheme : {"file://localhost", "file://", "file:"}) {
+    if (!AsciiEqualsIgnoreCase(path.substr(0, scheme.size()), scheme)) continue;
+    const std::string_view rest = path.substr(scheme.size());
+    // Anything else names a host, and stays a URL.
+    return std::string(rest.starts_with('/') ? rest : path);
   }
   return std::string(path);
 }

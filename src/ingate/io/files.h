@@ -62,7 +62,7 @@ bool IsFolder(const std::string& path);
 
 bool IsLink(const std::string& path);
 
-/// Whether `path` starts with a scheme, as in "s3://".
+/// Whether `path` starts with a scheme, as in "s3://" or "dbfs:/".
 bool IsUrl(std::string_view path);
 
 /// Without "file://" or "file:", if that stands before an absolute path.

@@ -227,6 +227,7 @@ Result<std::string> Partitioner::NameOf(int key, const Slice& slice, int64_t row
         fmt::format("it would be read back as null. If it means null, {}", style_.to_make_null));
   }
   std::string name = Escaped(column) + '=' + Escaped(value);
+  if (name.ends_with("._COPYING_")) return refuse("readers pass over a folder of that name");
   if (name.size() > NAME_MAX) return refuse("a folder's name has at most 255 bytes");
   return name;
 }

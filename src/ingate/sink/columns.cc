@@ -9,6 +9,7 @@
 
 #include "ingate/base/text.h"
 #include "ingate/parquet/dataset_writer.h"
+#include "ingate/schema/nullable.h"
 #include "ingate/schema/schema.h"
 #include "ingate/sink/plan.h"
 
@@ -16,21 +17,6 @@ namespace ingate::sink {
 namespace {
 
 using arrow::Type;
-
-std::shared_ptr<arrow::Field> AsNullable(const arrow::Field& field) {
-  std::shared_ptr<arrow::DataType> type = field.type();
-  if (type->id() == Type::STRUCT) {
-    arrow::FieldVector fields;
-    for (const auto& child : type->fields()) fields.push_back(AsNullable(*child));
-    type = arrow::struct_(fields);
-  } else if (type->id() == Type::LIST) {
-    type = arrow::list(AsNullable(*type->field(0)));
-  } else if (type->id() == Type::MAP) {
-    const auto& map = static_cast<const arrow::MapType&>(*type);
-    type = arrow::map(AsNullable(*map.key_field())->type(), AsNullable(*map.item_field()));
-  }
-  return arrow::field(field.name(), std::move(type));
-}
 
 Status NamedTwice(const std::string& name) {
   return UsageError("COLUMN_ALREADY_EXISTS",

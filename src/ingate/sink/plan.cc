@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include "ingate/base/text.h"
+#include "ingate/io/files.h"
 
 namespace ingate::sink {
 namespace {
@@ -139,14 +140,6 @@ Status PlanLimits(const Given& given, WritePlan* plan) {
   return Status::OK();
 }
 
-std::string FindPath(const WriteSpec& spec, const Given& given) {
-  std::string path = spec.path.empty() ? given.Find("path").value_or("") : spec.path;
-  for (const std::string_view scheme : {"file://", "file:"}) {
-    if (path.starts_with(scheme) && path[scheme.size()] == '/') return path.substr(scheme.size());
-  }
-  return path;
-}
-
 }  // namespace
 
 Result<WritePlan> PlanWrite(const WriteSpec& spec, const arrow::Schema& schema,
@@ -155,7 +148,7 @@ Result<WritePlan> PlanWrite(const WriteSpec& spec, const arrow::Schema& schema,
   WritePlan plan;
   ARROW_ASSIGN_OR_RAISE(plan.format, FindFormat(spec.format));
   plan.commit.format = kFormats[static_cast<size_t>(plan.format)];
-  plan.path = FindPath(spec, given);
+  plan.path = LocalPath(spec.path.empty() ? given.Find("path").value_or("") : spec.path);
   ARROW_RETURN_NOT_OK(PlanMode(spec, given, &plan));
   ARROW_ASSIGN_OR_RAISE(plan.print,
                         ParsePrintOptions(spec.options, settings.time_zone, kFileOptions));
