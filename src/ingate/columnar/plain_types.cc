@@ -90,6 +90,36 @@ Result<std::shared_ptr<arrow::Schema>> PlainSchema(const arrow::Schema& schema,
   return arrow::schema(std::move(kept));
 }
 
+Result<TypePointer> SparkType(const TypePointer& plain) {
+  constexpr int kUint64Digits = 20;
+  arrow::FieldVector children = ChildrenOf(*plain);
+  for (auto& child : children) {
+    ARROW_ASSIGN_OR_RAISE(const TypePointer inner, SparkType(child->type()));
+    child = arrow::field(child->name(), inner, child->nullable());
+  }
+  // clang-format off
+  switch (plain->id()) {
+    case Type::STRUCT: return WithChildren(plain, children);
+    case Type::LIST: return WithChildren(plain, {children[0]->WithName("element")});
+    case Type::MAP:
+      return WithChildren(plain, {children[0]->WithName("key"), children[1]->WithName("value")});
+    case Type::UINT8: return arrow::int16();
+    case Type::UINT16: return arrow::int32();
+    case Type::UINT32: return arrow::int64();
+    case Type::UINT64: return arrow::decimal128(kUint64Digits, 0);
+    case Type::TIMESTAMP:
+      return arrow::timestamp(arrow::TimeUnit::MICRO,
+                              static_cast<const arrow::TimestampType&>(*plain).timezone());
+    case Type::DURATION: return arrow::duration(arrow::TimeUnit::MICRO);
+    case Type::NA: case Type::BOOL: case Type::STRING: case Type::BINARY: case Type::DATE32:
+    case Type::DECIMAL128: case Type::INTERVAL_MONTHS: return plain;
+    default:
+      if (arrow::is_numeric(plain->id())) return plain;
+      return Status::Invalid("Spark has no type like ", plain->ToString());
+  }
+  // clang-format on
+}
+
 Result<std::shared_ptr<arrow::RecordBatch>> ToPlain(const arrow::RecordBatch& batch,
                                                     const std::shared_ptr<arrow::Schema>& plain) {
   ARROW_RETURN_NOT_OK(batch.Validate());

@@ -18,6 +18,9 @@ Result<std::shared_ptr<arrow::Schema>> PlainSchema(const arrow::Schema& schema,
                                                    std::span<const int> columns,
                                                    const std::vector<bool>& instants = {});
 
+/// The type of Spark's that holds the values of a plain type, if there is one.
+Result<std::shared_ptr<arrow::DataType>> SparkType(const std::shared_ptr<arrow::DataType>& plain);
+
 Result<std::shared_ptr<arrow::RecordBatch>> ToPlain(const arrow::RecordBatch& batch,
                                                     const std::shared_ptr<arrow::Schema>& plain);
 

@@ -23,52 +23,12 @@
 namespace ingate::frame {
 namespace {
 
-using arrow::Type;
 using RecordBatchPtr = std::shared_ptr<arrow::RecordBatch>;
-
-Result<TypePtr> SparkType(const TypePtr& type) {
-  arrow::FieldVector children =
-      type->id() == Type::MAP ? type->field(0)->type()->fields() : type->fields();
-  for (auto& child : children) {
-    ARROW_ASSIGN_OR_RAISE(const TypePtr inner, SparkType(child->type()));
-    child = arrow::field(child->name(), inner, child->nullable());
-  }
-  switch (type->id()) {
-    case Type::UINT8:
-      return arrow::int16();
-    case Type::UINT16:
-      return arrow::int32();
-    case Type::UINT32:
-      return arrow::int64();
-    case Type::UINT64:
-      return arrow::decimal128(20, 0);
-    case Type::TIMESTAMP:
-      return expr::IsZoned(*type) ? expr::Timestamp() : expr::TimestampNtz();
-    case Type::DURATION:
-      return arrow::duration(arrow::TimeUnit::MICRO);
-    case Type::STRUCT:
-      return arrow::struct_(children);
-    case Type::LIST:
-      return arrow::list(children[0]->WithName("element"));
-    case Type::MAP:
-      return arrow::map(children[0]->type(), children[1]->WithName("value"));
-    case Type::NA:
-    case Type::BOOL:
-    case Type::STRING:
-    case Type::BINARY:
-    case Type::DATE32:
-    case Type::INTERVAL_MONTHS:
-      return type;
-    default:
-      if (expr::IsNumeric(*type)) return type;
-      return Status::Invalid("Spark has no type like ", type->ToString());
-  }
-}
 
 Result<std::shared_ptr<arrow::ChunkedArray>> InSparkType(
     const std::shared_ptr<arrow::ChunkedArray>& column, const TypePtr& plain) {
   ARROW_RETURN_NOT_OK(column->ValidateFull());
-  ARROW_ASSIGN_OR_RAISE(const TypePtr type, SparkType(plain));
+  ARROW_ASSIGN_OR_RAISE(const TypePtr type, columnar::SparkType(plain));
   ARROW_ASSIGN_OR_RAISE(arrow::Datum cast, arrow::compute::Cast(column, plain));
   ARROW_ASSIGN_OR_RAISE(cast, arrow::compute::Cast(cast, type));
   return cast.chunked_array();

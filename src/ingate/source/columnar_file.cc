@@ -7,13 +7,12 @@
 #include <arrow/array/data.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
-#include <arrow/type_traits.h>
 #include <fmt/core.h>
 
 #include "ingate/base/text.h"
 #include "ingate/columnar/binding.h"
+#include "ingate/columnar/plain_types.h"
 #include "ingate/record/utf8.h"
-#include "ingate/schema/nesting.h"
 #include "ingate/schema/nullable.h"
 #include "ingate/schema/schema.h"
 
@@ -21,36 +20,6 @@ namespace ingate::source {
 namespace {
 
 using arrow::Type;
-using TypePointer = std::shared_ptr<arrow::DataType>;
-
-// Of a plain type; null if Spark has none for it.
-TypePointer SparkType(const TypePointer& type) {
-  constexpr int kUint64Digits = 20;
-  arrow::FieldVector fields = ChildrenOf(*type);
-  for (auto& field : fields) {
-    const TypePointer inner = SparkType(field->type());
-    if (!inner) return nullptr;
-    field = arrow::field(field->name(), inner);
-  }
-  // clang-format off
-  switch (type->id()) {
-    case Type::STRUCT: return arrow::struct_(fields);
-    case Type::LIST: return arrow::list(fields[0]->type());
-    case Type::MAP: return arrow::map(fields[0]->type(), fields[1]->type());
-    case Type::UINT8: return arrow::int16();
-    case Type::UINT16: return arrow::int32();
-    case Type::UINT32: return arrow::int64();
-    case Type::UINT64: return arrow::decimal128(kUint64Digits, 0);
-    case Type::NA: return arrow::utf8();
-    case Type::TIMESTAMP:
-      return arrow::timestamp(arrow::TimeUnit::MICRO,
-                              static_cast<const arrow::TimestampType&>(*type).timezone());
-    case Type::BOOL: case Type::STRING: case Type::BINARY: case Type::DATE32:
-    case Type::DECIMAL128: return type;
-    default: return arrow::is_numeric(type->id()) ? type : nullptr;
-  }
-  // clang-format on
-}
 
 // Whether values of the stored type need no conversion and, but for their text, no check.
 bool FitsAsStored(const arrow::Field& stored, const arrow::Field& wanted) {
@@ -130,8 +99,8 @@ Result<columnar::FileSchema> ReadSchema(const SourceFile& file, const Options& o
   ARROW_ASSIGN_OR_RAISE(const auto batches, OpenBatches(file, options, {}, stop, &source));
   arrow::FieldVector fields;
   for (const auto& field : batches.schema()->fields()) {
-    const TypePointer type = SparkType(field->type());
-    if (!type) {
+    const auto type = columnar::SparkType(field->type());
+    if (!type.ok()) {
       return UsageError(
           "UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE",
           fmt::format("{}: {} is {}, for which a DataFrame has no type. Give a schema "
@@ -139,7 +108,7 @@ Result<columnar::FileSchema> ReadSchema(const SourceFile& file, const Options& o
                       Printable(file.path), Quoted(field->name()),
                       Printable(ToDdl(*field->type()), 80)));
     }
-    fields.push_back(arrow::field(field->name(), type));
+    fields.push_back(AsNullable(*field->WithType(*type)));
   }
   return columnar::FileSchema{file.path, arrow::schema(std::move(fields))};
 }

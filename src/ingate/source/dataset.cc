@@ -18,6 +18,7 @@
 #include "ingate/schema/spark_types.h"
 #include "ingate/source/files.h"
 #include "ingate/source/inference.h"
+#include "ingate/source/voids.h"
 
 namespace ingate::source {
 namespace {
@@ -33,6 +34,12 @@ Result<arrow::FieldVector> ParseColumns(const std::string& text, const Options& 
       fmt::format(R"(The schema {} is one type. Give columns, as in "id INT".)", Quoted(text)));
 }
 
+Status CannotReadAs(const arrow::Field& field) {
+  return UsageError("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE",
+                    fmt::format("{} cannot be read as {}. Read it as STRING, and cast that.",
+                                Quoted(field.name()), ToDdl(*field.type())));
+}
+
 Status CheckColumns(const arrow::FieldVector& fields, const Options& options) {
   std::unordered_set<std::string> names;
   for (const auto& field : fields) {
@@ -46,11 +53,10 @@ Status CheckColumns(const arrow::FieldVector& fields, const Options& options) {
                                              : ". Letter case tells names apart only under "
                                                "spark.sql.caseSensitive=true"));
     }
-    if (type.id() == arrow::Type::NA || type.id() == arrow::Type::DURATION ||
+    const bool holds_void = options.is_columnar() || options.format == SourceFormat::kJson;
+    if ((type.id() == arrow::Type::NA && !holds_void) || type.id() == arrow::Type::DURATION ||
         arrow::is_interval(type.id())) {
-      return UsageError("UNSUPPORTED_DATA_TYPE_FOR_DATASOURCE",
-                        fmt::format("{} cannot be read as {}. Read it as STRING, and cast that.",
-                                    Quoted(name), ToDdl(type)));
+      return CannotReadAs(*field);
     }
     ARROW_RETURN_NOT_OK(CheckColumns(ChildrenOf(type), options));
   }
@@ -88,7 +94,7 @@ Status Arrange(const FoundColumns& found, Dataset* dataset) {
       if (!dataset->inferred) continue;
       add(*partition[*key], Kind::kPartition, *key);
       placed[*key] = true;
-      data.push_back(field);
+      data.push_back(field->WithType(WithoutVoid(field->type())));
     } else if (column == found.corrupt) {
       add(*field, Kind::kCorrupt);
     } else if (!has_rescued && !dataset->inferred && AsNullable(*field)->Equals(rescued)) {
@@ -96,7 +102,7 @@ Status Arrange(const FoundColumns& found, Dataset* dataset) {
       has_rescued = true;
     } else {
       add(*field, Kind::kData, data.size());
-      data.push_back(field);
+      data.push_back(field->WithType(WithoutVoid(field->type())));
     }
   }
   if (!has_rescued) add(*rescued, Kind::kRescued);
@@ -148,7 +154,11 @@ Result<Dataset> Dataset::Resolve(const ReadSpec& spec, const Settings& settings,
     ARROW_ASSIGN_OR_RAISE(found.corrupt, FindCorruptColumn(found.fields, options.corrupt_column));
   }
   ARROW_ASSIGN_OR_RAISE(dataset.files, ListFiles(options));
-  ARROW_ASSIGN_OR_RAISE(auto partition, PartitionColumns(dataset.files, found.fields, options));
+  ARROW_ASSIGN_OR_RAISE(auto partition,
+                        PartitionColumns(dataset.files, found.fields, options, runtime));
+  for (const auto& field : partition) {
+    if (HasVoid(*field->type())) return CannotReadAs(*field);
+  }
   dataset.partition = arrow::schema(std::move(partition));
   ARROW_RETURN_NOT_OK(ReadPartitionValues(&dataset));
   if (dataset.inferred) {

@@ -17,6 +17,7 @@
 #include "ingate/source/files.h"
 #include "ingate/source/filters.h"
 #include "ingate/source/reading.h"
+#include "ingate/source/voids.h"
 
 namespace ingate::source {
 namespace {
@@ -145,9 +146,12 @@ class FileScan final : public ScanClient {
     ARROW_RETURN_NOT_OK(own_failure_);
     if (dataset_.mode != ReadMode::kFailFast || block.bad.empty()) return Status::OK();
     const BadRecord& bad = block.bad[0];
+    const bool is_empty_string = bad.cause == Cause::kJsonKind && bad.value.empty();
     return MalformedRecord(
-        bad.cause, fmt::format("{}:{}: {}. {}", Printable(path), place.line + bad.line, bad.message,
-                               NextStep(bad, place.line + bad.line)));
+        bad.cause,
+        fmt::format("{}{}:{}: {}. {}", is_empty_string ? "[EMPTY_JSON_FIELD_VALUE] " : "",
+                    Printable(path), place.line + bad.line, bad.message,
+                    NextStep(bad, place.line + bad.line)));
   }
 
   Status Close(size_t file, Result<FileTotals> totals) override {
@@ -201,8 +205,17 @@ class FileScan final : public ScanClient {
     const auto& type = dataset_.schema->field(static_cast<int>(column))->type();
     if (kind == Kind::kRescued) return rows.Values(block.rescued, type);
     const int place = projection_.places[index];
-    if (block.arrays.empty()) return rows.Values(block.columns[place], type);
-    return block.arrays[place] ? Column{block.arrays[place]} : NullColumn(type);
+    if (!block.arrays.empty() && !block.arrays[place]) return NullColumn(type);
+    ARROW_ASSIGN_OR_RAISE(
+        Column values, block.arrays.empty() ? rows.Values(block.columns[place],
+                                                          HasVoid(*type) ? WithoutVoid(type) : type)
+                                            : Column{block.arrays[place]});
+    values.data = RestoreVoid(values.data, type);
+    if (values.data) return values;
+    return Refusal(
+        "FAILED_READ_FILE.NO_HINT",
+        fmt::format("{}: {} has a value where the schema has VOID. Give it another type.",
+                    Printable(FileAt(file).path), Quoted(dataset_.data->field(index)->name())));
   }
 
   std::string NextStep(const BadRecord& bad, int64_t line) const {

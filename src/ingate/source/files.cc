@@ -7,9 +7,11 @@
 #include <fmt/core.h>
 
 #include "ingate/base/text.h"
+#include "ingate/expr/types.h"
 #include "ingate/hive/partition_schema.h"
 #include "ingate/hive/path_columns.h"
 #include "ingate/io/files.h"
+#include "ingate/io/partition_path.h"
 #include "ingate/record/modes.h"
 #include "ingate/schema/type_names.h"
 
@@ -30,6 +32,23 @@ Status CheckIsPlainFolder(const std::string& path, const Options& options) {
       fmt::format("{} is a Delta table, whose files are not its rows. Read it with "
                   "the deltalake package, and give its Arrow table to createDataFrame.",
                   Printable(path)));
+}
+
+// Spark takes 01234, +7900 and 12E4 for numbers, which changes a code. Months and days pass.
+void WarnOfCodes(const std::vector<SourceFile>& files, size_t key, const Runtime& runtime) {
+  for (const SourceFile& file : files) {
+    const PartitionKey found = PartitionKeysOf(file.folders)[key];
+    const std::string text = found.value.value_or("");
+    const bool is_padded = text.size() > 2 && text[0] == '0' && IsDigit(text[1]);
+    const bool has_marks =
+        text.find_first_of("+eE") != std::string::npos && text.find('.') == std::string::npos;
+    if (!is_padded && !has_marks) continue;
+    runtime.warn(fmt::format(
+        "The partition value {} of {} is read as a number. To keep it as it is written, give a "
+        "schema, or set spark.sql.sources.partitionColumnTypeInference.enabled=false.",
+        Quoted(text), Quoted(found.name)));
+    return;
+  }
 }
 
 }  // namespace
@@ -67,17 +86,20 @@ Result<std::vector<SourceFile>> ListFiles(const Options& options) {
 
 Result<arrow::FieldVector> PartitionColumns(const std::vector<SourceFile>& files,
                                             const arrow::FieldVector& declared,
-                                            const Options& options) {
+                                            const Options& options, const Runtime& runtime) {
   const auto inferred = hive::InferPartitionSchema(files);
   if (!inferred.ok()) return AsUsageError(inferred.status());
   arrow::FieldVector fields = (*inferred)->fields();
-  for (auto& field : fields) {
+  for (size_t key = 0; key < fields.size(); ++key) {
+    auto& field = fields[key];
     if (const std::optional<int> own = options.FindColumn(declared, field->name())) {
       field = declared[*own];
     } else if (!options.infer_partition_types) {
       field = field->WithType(arrow::utf8());
     } else if (options.timestamp_ntz && field->type()->id() == arrow::Type::TIMESTAMP) {
       field = field->WithType(arrow::timestamp(arrow::TimeUnit::MICRO));
+    } else if (runtime.warn && expr::IsNumeric(*field->type())) {
+      WarnOfCodes(files, key, runtime);
     }
   }
   return fields;

@@ -22,7 +22,7 @@ Result<std::vector<SourceFile>> ListFiles(const Options& options);
 /// The partition columns. One that is among the `declared` columns has its name and type.
 Result<arrow::FieldVector> PartitionColumns(const std::vector<SourceFile>& files,
                                             const arrow::FieldVector& declared,
-                                            const Options& options);
+                                            const Options& options, const Runtime& runtime);
 
 /// A constant for each of the partition columns.
 Result<std::vector<Column>> PartitionValues(const SourceFile& file, const arrow::Schema& partition,

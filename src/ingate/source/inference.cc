@@ -21,6 +21,7 @@
 #include "ingate/source/csv_file.h"
 #include "ingate/source/files.h"
 #include "ingate/source/text_file.h"
+#include "ingate/source/voids.h"
 
 namespace ingate::source {
 namespace {
@@ -102,22 +103,44 @@ class Inferrer {
   }
 
   Result<FoundColumns> OfColumnar() const {
-    std::vector<columnar::FileSchema> schemas;
-    const auto read = [&](const SourceFile& file) {
-      return ReadSchema(file, options_, runtime_.stop);
-    };
-    ARROW_RETURN_NOT_OK(
-        Gather(options_.merge_schema, read, [&](columnar::FileSchema schema) -> Result<bool> {
-          schemas.push_back(std::move(schema));
-          return true;
-        }));
+    ARROW_ASSIGN_OR_RAISE(auto schemas, ReadSchemas(options_.merge_schema));
     if (schemas.empty()) return NothingToInferFrom();
-    if (schemas.size() == 1) return FoundColumns{schemas[0].schema->fields()};
+    if (schemas.size() == 1) return TypeVoids(schemas[0].schema->fields());
     ARROW_ASSIGN_OR_RAISE(const auto merged, columnar::MergeSchemas(schemas));
     return FoundColumns{merged->fields()};
   }
 
  private:
+  Result<std::vector<columnar::FileSchema>> ReadSchemas(bool all) const {
+    std::vector<columnar::FileSchema> schemas;
+    const auto read = [&](const SourceFile& file) {
+      return ReadSchema(file, options_, runtime_.stop);
+    };
+    ARROW_RETURN_NOT_OK(Gather(all, read, [&](columnar::FileSchema schema) -> Result<bool> {
+      schemas.push_back(std::move(schema));
+      return true;
+    }));
+    return schemas;
+  }
+
+  // pandas stores a column of nulls as VOID, and the next file may have values in it.
+  Result<FoundColumns> TypeVoids(arrow::FieldVector fields) const {
+    arrow::FieldVector voids = fields;
+    std::erase_if(voids, [](const auto& field) { return !HasVoid(*field->type()); });
+    if (voids.empty()) return FoundColumns{std::move(fields)};
+    ARROW_ASSIGN_OR_RAISE(auto schemas, ReadSchemas(/*all=*/true));
+    for (columnar::FileSchema& file : schemas) {
+      arrow::FieldVector own = file.schema->fields();
+      std::erase_if(own, [&](const auto& f) { return !options_.FindColumn(voids, f->name()); });
+      file.schema = arrow::schema(std::move(own));
+    }
+    ARROW_ASSIGN_OR_RAISE(const auto merged, columnar::MergeSchemas(schemas));
+    for (const auto& field : merged->fields()) {
+      if (const auto column = options_.FindColumn(fields, field->name())) fields[*column] = field;
+    }
+    return FoundColumns{std::move(fields)};
+  }
+
   void Warn(const std::string& text) const {
     if (runtime_.warn) runtime_.warn(text);
   }
