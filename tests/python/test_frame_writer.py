@@ -471,6 +471,59 @@ def test_a_null_in_the_only_column_keeps_its_row(spark):
         assert text_of(strings(spark, "a", None), format, nullValue="NA") == b"a\nNA\n"
 
 
+@pytest.mark.parametrize("sep", ["\t", " "])
+def test_a_row_of_nulls_is_no_blank_line(spark, sep):
+    frame = spark.createDataFrame([("a", 1), (None, None), ("b", None)], "s STRING, n INT")
+    assert text_of(frame, "csv", sep=sep) == 'a,1\n,""\nb,\n'.replace(",", sep).encode()
+    assert spark.read.csv(OUT, frame.schema, sep=sep).collect() == frame.collect()
+
+    texts = frame.selectExpr("s", "s AS t")
+    with fails("NULL_VALUE_NOT_WRITABLE", "nullValue"):
+        text_of(texts, "csv", sep=sep)
+    text_of(texts, "csv", sep=sep, nullValue="NA")
+    assert spark.read.csv(OUT, texts.schema, sep=sep, nullValue="NA").collect() == texts.collect()
+
+
+def test_a_first_value_is_not_taken_for_a_byte_order_mark(spark):
+    text_of(strings(spark, "\ufeffa"), "csv")
+    assert spark.read.csv(OUT).first()[0] == "\ufeffa"
+
+
+def test_a_partition_that_readers_would_skip_is_refused(spark):
+    with fails("INVALID_PARTITION_VALUE", "pass over"):
+        spark.range(1).withColumn("k", F.lit("a._COPYING_")).write.partitionBy("k").parquet(OUT)
+
+
+@pytest.mark.parametrize("scheme", ["file:", "file://", "FILE:", "file://localhost"])
+def test_a_file_url_is_a_local_path(spark, scheme):
+    numbers(spark, 2).write.parquet(f"{scheme}{OUT.absolute()}")
+    assert values(spark) == [0, 1]
+    assert spark.read.parquet(f"{scheme}{OUT.absolute()}").count() == 2
+
+
+@pytest.mark.parametrize("prefix", ["dbfs:", "hdfs:", "file:/"])
+def test_another_url_makes_no_local_folder(spark, prefix):
+    before = tree()
+    with fails("INVALID_DESTINATION", "is a URL"):
+        numbers(spark, 2).write.parquet(f"{prefix}{OUT.absolute()}")
+    assert tree() == before
+
+
+@pytest.mark.parametrize("format", ["parquet", "json"])
+def test_void_reads_back(spark, format):
+    frame = spark.range(3).selectExpr(
+        "NULL AS a",
+        "array(NULL) AS b",
+        "map('k', NULL) AS c",
+        "IF(id = 1, NULL, named_struct('x', NULL, 'y', id)) AS d",
+    )
+    frame.write.save(OUT, format)
+    back = spark.read.load(OUT, format, frame.schema if format == "json" else None)
+    assert back.dtypes == frame.dtypes
+    assert back.collect() == frame.collect()
+    assert back.where("a IS NULL").count() == 3
+
+
 def test_text_takes_line_breaks_only_with_line_sep(spark):
     with fails("LINE_BREAK_NOT_WRITABLE", "lineSep"):
         text_of(strings(spark, "a\nb"), "text")

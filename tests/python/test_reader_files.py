@@ -15,7 +15,7 @@ import pytest
 from harness import LINEAGE, SCHEMA, TABLE, load, orders, write
 from reading import read, tuples
 
-from ingate.errors import AnalysisException, PySparkException
+from ingate.errors import AnalysisException, IngateWarning, PySparkException
 
 
 def write_table(name, /, rows_per_group=None, **columns):
@@ -249,3 +249,28 @@ def test_a_delta_table_is_not_read_as_plain_parquet(spark):
     write("in/_delta_log/0.json", "")
     with pytest.raises(AnalysisException, match="Delta table"):
         spark.read.parquet("in")
+
+
+@pytest.mark.parametrize("merge", [False, True])
+def test_a_void_column_takes_the_type_that_a_later_file_gives_it(spark, merge):
+    write_table("in/a.parquet", k=[None], empty=[None])
+    write_table("in/b.parquet", k=[7], empty=[None])
+    frame = spark.read.parquet("in", mergeSchema=merge)
+
+    assert frame.dtypes == [("k", "bigint"), ("empty", "void")]
+    assert tuples(frame) == [(None, None), (7, None)]
+
+
+def test_void_swallows_no_value(spark):
+    with pytest.raises(PySparkException, match='"v" has a value where the schema has VOID'):
+        read(spark, "a.json", '{"v": 1}', "v VOID").collect()
+
+
+@pytest.mark.parametrize("code", ["01234", "+7900", "12E4"])
+def test_a_code_in_a_folder_name_does_not_become_a_number_unsaid(spark, code):
+    write_table(f"in/month=01/zip={code}/a.parquet", k=[1])
+
+    with pytest.warns(IngateWarning, match=re.escape(f'"{code}" of "zip"')) as warnings:
+        spark.read.parquet("in")
+    assert len(warnings) == 1
+    assert spark.read.schema("k BIGINT, zip STRING").parquet("in").first().zip == code

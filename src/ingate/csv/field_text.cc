@@ -9,8 +9,8 @@ char* Copy(std::string_view text, char* out) { return std::copy_n(text.data(), t
 
 size_t FindQuoteOrEscape(const Dialect& dialect, std::string_view text) {
   if (dialect.escape == dialect.quote || dialect.escape == '\0') return text.find(dialect.quote);
-  const auto* found =
-      std::ranges::find_if(text, [&](char c) { return c == dialect.quote || c == dialect.escape; });
+  const auto* found = std::ranges::find_if(
+      text, [&](char c) { return c == dialect.quote || dialect.MayEscape(c); });
   return found == text.end() ? std::string_view::npos : found - text.begin();
 }
 
@@ -28,8 +28,7 @@ char* Unquote(const Dialect& dialect, std::string_view field, char* const out) {
     end = Copy(rest.substr(0, at), end);
     const char mark = rest[at];
     rest.remove_prefix(at + 1);
-    if (!rest.empty() && dialect.IsEscape(mark) &&
-        (dialect.IsQuote(rest[0]) || dialect.IsEscape(rest[0]))) {
+    if (!rest.empty() && dialect.Escapes(mark, rest[0])) {
       *end++ = rest[0];
       rest.remove_prefix(1);
       continue;
@@ -45,6 +44,9 @@ char* Unquote(const Dialect& dialect, std::string_view field, char* const out) {
         return Copy(field, out);
       }
       if (dialect.stray_quote == StrayQuote::kBackToDelimiter) {
+        // As in Spark, a stray quote stays before a space. Else the field may close at a later one.
+        if (dialect.closes_at_last_quote && IsSpace(rest[0])) return Copy(field, out);
+        if (dialect.closes_at_last_quote && rest.find(mark) == rest.size() - 1) continue;
         return Copy(rest, Copy({field.begin(), rest.begin() - 1}, out));
       }
     }

@@ -12,8 +12,10 @@
 namespace ingate::csv {
 
 inline std::string_view TrimField(const Dialect& dialect, std::string_view raw) {
-  while (!raw.empty() && IsSpace(raw.front()) && dialect.trim_leading) raw.remove_prefix(1);
-  while (!raw.empty() && IsSpace(raw.back()) && dialect.trim_trailing) raw.remove_suffix(1);
+  while (!raw.empty() && dialect.trim_leading && dialect.IsPadding(raw.front()))
+    raw.remove_prefix(1);
+  while (!raw.empty() && dialect.trim_trailing && dialect.IsPadding(raw.back()))
+    raw.remove_suffix(1);
   return raw;
 }
 

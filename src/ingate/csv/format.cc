@@ -74,8 +74,8 @@ class Format : public TextFormat {
       if (end == kNowhere) break;
       if (run > 0 && (end - run) % 2 == 1) {
         const char before = window[run - 1];
-        if (!IsSpace(before) && !dialect.IsEscape(before) && before != dialect.separator.back() &&
-            !dialect.line_separator.ends_with(before)) {
+        if (!dialect.IsPadding(before) && !dialect.IsEscape(before) &&
+            before != dialect.separator.back() && !dialect.line_separator.ends_with(before)) {
           return end;
         }
       }

@@ -6,6 +6,7 @@
 
 #include <arrow/type_traits.h>
 
+#include "ingate/base/text.h"
 #include "ingate/value/format.h"
 
 namespace ingate::csv {
@@ -16,6 +17,13 @@ constexpr size_t kLongText = 64;
 
 // What Java's trim removes.
 bool IsBlank(char c) { return static_cast<uint8_t>(c) <= ' '; }
+
+// In a column that is not text, "" is read as null.
+size_t ColumnToQuote(std::span<const Elements> columns) {
+  const auto found = std::ranges::find_if(
+      columns, [](const Elements& values) { return !arrow::is_binary_like(values.type().id()); });
+  return found == columns.end() ? 0 : found - columns.begin();
+}
 
 }  // namespace
 
@@ -80,7 +88,9 @@ bool Printer::NeedsQuotes(std::string_view text) const {
 }
 
 void Printer::AppendField(std::string_view text, bool is_first, std::string* out) const {
-  bool quoted = quote_all_ || (is_first && text.starts_with(dialect_.comment));
+  bool quoted =
+      quote_all_ || (is_first && (text.starts_with(dialect_.comment) ||
+                                  (!spark_defaults_ && text.starts_with(kByteOrderMark))));
   while (dialect_.trim_leading && !text.empty() && IsBlank(text.front())) text.remove_prefix(1);
   quoted = quoted || NeedsQuotes(text);
   while (dialect_.trim_trailing && !text.empty() && IsBlank(text.back())) text.remove_suffix(1);
@@ -119,8 +129,16 @@ std::string Printer::WordAsField(std::string_view word, bool is_first) const {
   return field;
 }
 
+bool Printer::MayBeBlank(size_t columns) const {
+  return !spark_defaults_ &&
+         (columns == 1 || (guards_leading_ && std::ranges::all_of(dialect_.separator, IsBlank)));
+}
+
 /// Most values are fields as they stand, and are left in place.
-void Printer::MakeFields(const Elements& values, bool is_first, bool is_alone, Texts* texts) const {
+void Printer::MakeFields(std::span<const Elements> columns, size_t column, Texts* texts) const {
+  const Elements& values = columns[column];
+  const bool is_first = column == 0;
+  const bool fills_blank_lines = MayBeBlank(columns.size()) && column == ColumnToQuote(columns);
   const bool has_marks = HasMark(texts->joined());
   const std::string null_field = WordAsField(null_word_, is_first);
   std::string field;
@@ -129,14 +147,19 @@ void Printer::MakeFields(const Elements& values, bool is_first, bool is_alone, T
     if (values.IsNull(row)) {
       field = null_field;
     } else if (quote_all_ || text.empty() || IsBlank(text.front()) || IsBlank(text.back()) ||
-               text.front() == dialect_.comment || (has_marks && HasMark(text))) {
+               text.front() == dialect_.comment || text.front() == kByteOrderMark[0] ||
+               (has_marks && HasMark(text))) {
       field.clear();
       AppendField(text, is_first, &field);
     } else {
       continue;
     }
     // Readers pass over a blank line.
-    if (is_alone && !spark_defaults_ && std::ranges::all_of(field, IsBlank)) {
+    const auto adds_nothing = [&](const Elements& other) {
+      return &other == &values || other.IsNull(row);
+    };
+    if (fills_blank_lines && std::ranges::all_of(field, IsBlank) &&
+        std::ranges::all_of(columns, adds_nothing)) {
       field = dialect_.quote + field + dialect_.quote;
     }
     texts->Replace(row, field);
@@ -211,7 +234,7 @@ void Printer::Print(std::span<const Elements> columns, std::vector<Texts>* field
   for (size_t i = 0; i < columns.size(); ++i) {
     Texts& texts = (*fields)[i];
     Spell(columns[i], &texts);
-    MakeFields(columns[i], i == 0, columns.size() == 1, &texts);
+    MakeFields(columns, i, &texts);
     bytes += texts.joined().size();
   }
   out->Fill(rows, bytes, [&](int64_t row, char* at) {

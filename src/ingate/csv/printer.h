@@ -24,6 +24,9 @@ class Printer {
 
   std::string Header(std::span<const std::string> names) const;
 
+  /// Whether a row of nulls would be a blank line, and so gets a pair of quotes.
+  bool MayBeBlank(size_t columns) const;
+
   /// Adds a record for each row to `out`. `fields` is working memory.
   void Print(std::span<const Elements> columns, std::vector<Texts>* fields, Texts* out) const;
 
@@ -32,7 +35,7 @@ class Printer {
 
   void Spell(const Elements& values, Texts* out) const;
   void SpellNested(const Elements& values, Texts* out) const;
-  void MakeFields(const Elements& values, bool is_first, bool is_alone, Texts* texts) const;
+  void MakeFields(std::span<const Elements> columns, size_t column, Texts* texts) const;
   void AppendField(std::string_view text, bool is_first, std::string* out) const;
   std::string WordAsField(std::string_view word, bool is_first) const;
   bool NeedsQuotes(std::string_view text) const;

@@ -25,6 +25,7 @@ RecordScanner::RecordScanner(const Dialect& dialect) : dialect_(dialect) {
   }
   mark(dialect.quote, kQuoteMark);
   mark(dialect.escape, kQuoteMark);
+  if (dialect.escape_escape != '\0') mark(dialect.escape_escape, kQuoteMark);
 }
 
 void RecordScanner::StartRecord(int64_t offset) {
@@ -108,7 +109,7 @@ inline void RecordScanner::StepOutsideQuotes(Lexeme next) {
     opening_quote_ = position_;
     lines_at_opening_quote_ = record_.lines;
     state_ = State::kQuoted;
-  } else if (state_ == State::kFieldStart && !(dialect_.trim_leading && IsSpace(c))) {
+  } else if (state_ == State::kFieldStart && !(dialect_.trim_leading && dialect_.IsPadding(c))) {
     state_ = State::kUnquoted;
   }
   position_ += next.size;
@@ -131,9 +132,9 @@ inline bool RecordScanner::StepInsideQuotes(Lexeme next) {
     return true;
   }
   const std::string_view rest = Rest();
-  if (dialect_.IsEscape(rest[0])) {
+  if (dialect_.MayEscape(rest[0])) {
     if (rest.size() == 1 && !at_end_) return false;
-    if (rest.size() > 1 && (dialect_.IsQuote(rest[1]) || dialect_.IsEscape(rest[1]))) {
+    if (rest.size() > 1 && dialect_.Escapes(rest[0], rest[1])) {
       position_ += 2;
       return true;
     }

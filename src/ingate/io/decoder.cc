@@ -25,7 +25,12 @@ class IconvDecoder final : public Decoder {
   /// Null if iconv does not know the name.
   static std::unique_ptr<IconvDecoder> Open(const std::string& encoding, size_t unit = 1) {
     iconv_t converter = iconv_open("UTF-8", encoding.c_str());
-    if (reinterpret_cast<intptr_t>(converter) == -1) return nullptr;
+    if (reinterpret_cast<intptr_t>(converter) == -1) {
+      // Java also spells ISO8859-1 and EUC-KR with an underscore.
+      std::string dashed = encoding;
+      std::ranges::replace(dashed, '_', '-');
+      return dashed == encoding ? nullptr : Open(dashed, unit);
+    }
     auto decoder = std::make_unique<IconvDecoder>(converter);
     decoder->unit_ = unit;
     return decoder;

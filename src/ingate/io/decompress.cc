@@ -30,6 +30,7 @@ constexpr auto kFormats = std::to_array<Format>({
     {"zstd", "?\x2a\x4d\x18", Compression::kZstd, ".zst"},  // A skippable frame.
     {"bzip2", "BZh?1AY&SY", Compression::kBzip2, ".bz2"},
     {"bzip2", "BZh?\x17\x72\x45\x38\x50\x90", Compression::kBzip2, ".bz2"},  // No blocks.
+    {"deflate", "x", Compression::kDeflate, ".deflate"},
     {"zip or Excel", "PK\x03\x04"},
     {"xz", "\xfd\x37zXZ\0"sv},
     {"lz4", "\x04\x22\x4d\x18"},
@@ -60,11 +61,13 @@ uint8_t* Unsigned(std::span<char> bytes) { return reinterpret_cast<uint8_t*>(byt
 
 class GzipCodec final : public Codec {
  public:
+  explicit GzipCodec(bool is_zlib) : is_zlib_(is_zlib) {}
+
   Status StartMember() override {
     isal_inflate_init(&state_);
-    state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
+    state_.crc_flag = is_zlib_ ? ISAL_ZLIB : ISAL_GZIP_NO_HDR_VER;
     header_ = {};
-    in_header_ = true;
+    in_header_ = !is_zlib_;
     return Status::OK();
   }
 
@@ -88,6 +91,7 @@ class GzipCodec final : public Codec {
   }
 
  private:
+  bool is_zlib_;
   inflate_state state_;
   isal_gzip_header header_{};
   bool in_header_ = true;
@@ -114,7 +118,9 @@ class ArrowCodec final : public Codec {
 };
 
 Result<std::unique_ptr<Codec>> MakeCodec(Compression compression) {
-  if (compression == Compression::kGzip) return std::make_unique_for_overwrite<GzipCodec>();
+  if (compression == Compression::kGzip || compression == Compression::kDeflate) {
+    return std::make_unique<GzipCodec>(compression == Compression::kDeflate);
+  }
   constexpr int kWindowLogMax = 100;  // ZSTD_d_windowLogMax: 31 admits what `zstd --long=31` makes.
   arrow::util::ZstdCodecOptions zstd;
   zstd.decompression_context_params = {{kWindowLogMax, 31}};
@@ -205,8 +211,10 @@ class DecompressedStream final : public Stream {
 }  // namespace
 
 Result<Compression> RecogniseCompression(std::string_view head, std::string_view path) {
+  // Hadoop's default codec has too short a mark to go by.
+  if (head.starts_with('x') && AsciiLower(path).ends_with(".deflate")) return Compression::kDeflate;
   for (const Format& format : kFormats) {
-    if (!Agrees(head, format.magic)) continue;
+    if (format.compression == Compression::kDeflate || !Agrees(head, format.magic)) continue;
     const bool named = !format.extension.empty() && AsciiLower(path).ends_with(format.extension);
     if (head.size() < format.magic.size() && !named) continue;
     if (format.compression != Compression::kNone) return format.compression;

@@ -10,7 +10,7 @@
 
 namespace ingate {
 
-enum class Compression : uint8_t { kNone, kGzip, kZstd, kBzip2 };
+enum class Compression : uint8_t { kNone, kGzip, kZstd, kBzip2, kDeflate };
 
 /// How much of a file RecogniseCompression needs.
 inline constexpr size_t kMagicBytes = 10;

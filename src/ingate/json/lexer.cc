@@ -141,7 +141,8 @@ const char* Lexer::SkipEscape(const char* at, char quote) {
   }
   if (std::ranges::find(kEscapeLetters, at[1]) != kEscapeLetters.end()) return at + 2;
   if (static_cast<uint8_t>(at[1]) < ' ') return Fail(at + 1, "the string is not closed");
-  if (at[1] != quote && !allow_.backslash_escaping_any_character) {
+  const bool is_quote = at[1] == quote || (at[1] == '\'' && allow_.single_quotes);
+  if (!is_quote && !allow_.backslash_escaping_any_character) {
     return Fail(at, "unknown escape (see allowBackslashEscapingAnyCharacter)");
   }
   was_lenient_ = true;

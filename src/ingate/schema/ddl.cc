@@ -212,7 +212,8 @@ class DdlParser {
     // In "order id INT", the type is taken for a name's second word.
     const bool spaced_name = !PeekWord().empty() && !TakeKeyword("NOT") && !TakeKeyword("COMMENT");
     return start.Error(
-        "UNSUPPORTED_DATATYPE",
+        AdviceFor(word) == kUseStringForLength ? "UNSUPPORTED_CHAR_OR_VARCHAR_AS_STRING"
+                                               : "UNSUPPORTED_DATATYPE",
         fmt::format("{} is not a supported type.{}", Quoted(word),
                     spaced_name ? " Put a name with spaces in backticks, as in `order id`."
                                 : AdviceFor(word)));

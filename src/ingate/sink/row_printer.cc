@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include <arrow/type_traits.h>
 #include <fmt/core.h>
 
 #include "ingate/base/text.h"
@@ -30,14 +31,15 @@ std::string LineEnd(const WritePlan& plan) {
   return given.empty() ? "\n" : given;
 }
 
-/// A line of one field has no way to tell null from the empty string.
-Status CheckNoNull(const Elements& values, const std::string& name) {
-  for (int64_t row = 0; row < values.count; ++row) {
-    if (!values.IsNull(row)) continue;
-    return Refusal("NULL_VALUE_NOT_WRITABLE",
-                   fmt::format("The only column, {}, holds a null, and its line would not be read "
-                               "back as one. Set the option nullValue, or apply fillna or dropna.",
-                               Quoted(name)));
+/// A line that would be blank has no way to tell null from the empty string.
+Status CheckNoNullRow(Columns columns, const std::string& name) {
+  for (int64_t row = 0; row < columns[0].count; ++row) {
+    if (!std::ranges::all_of(columns, [&](const Elements& c) { return c.IsNull(row); })) continue;
+    return Refusal(
+        "NULL_VALUE_NOT_WRITABLE",
+        fmt::format("A row has null in {}{}, and its blank line would not be read back. "
+                    "Set the option nullValue, or apply fillna or dropna.",
+                    Quoted(name), columns.size() > 1 ? " and in all other columns" : ""));
   }
   return Status::OK();
 }
@@ -45,14 +47,16 @@ Status CheckNoNull(const Elements& values, const std::string& name) {
 Result<RowPrinter> MakeCsv(const WritePlan& plan) {
   ARROW_ASSIGN_OR_RAISE(csv::Printer printer, csv::Printer::Make(plan.print, LineEnd(plan)));
   const std::vector<std::string> names = StoredNames(plan);
-  const arrow::Type::type type = plan.schema->field(plan.stored[0])->type()->id();
-  const bool refuses_null = names.size() == 1 && !plan.print.shared.null_value &&
-                            (type == arrow::Type::STRING || type == arrow::Type::BINARY);
+  const auto is_text = [&](int column) {
+    return arrow::is_binary_like(plan.schema->field(column)->type()->id());
+  };
+  const bool refuses_null = printer.MayBeBlank(names.size()) && !plan.print.shared.null_value &&
+                            std::ranges::all_of(plan.stored, is_text);
   return RowPrinter{
       .header = plan.print.shared.header.value_or(false) ? printer.Header(names) : "",
       .print = [=, name = names[0]](Columns columns, std::vector<Texts>* memory, Texts* out) {
         printer.Print(columns, memory, out);
-        return refuses_null ? CheckNoNull(columns[0], name) : Status::OK();
+        return refuses_null ? CheckNoNullRow(columns, name) : Status::OK();
       }};
 }
 
@@ -69,7 +73,7 @@ Result<RowPrinter> MakeJson(const WritePlan& plan) {
 struct Lines {
   Status operator()(Columns columns, std::vector<Texts>* /*memory*/, Texts* out) const {
     const Elements& values = columns[0];
-    if (!null_value) ARROW_RETURN_NOT_OK(CheckNoNull(values, name));
+    if (!null_value) ARROW_RETURN_NOT_OK(CheckNoNullRow(columns, name));
     const int32_t* offsets = values.offsets();
     const char* bytes = values.data->GetValues<char>(2, 0);
     for (int64_t row = 0; row < values.count; ++row) {

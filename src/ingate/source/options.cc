@@ -22,7 +22,8 @@ constexpr auto kFormats =
 // Programs often give these to a reader, where Spark passes over them too.
 constexpr auto kWithoutEffect = std::to_array<std::string_view>(
     {"compression", "codec", "quoteAll", "escapeQuotes", "ignoreNullFields", "extension",
-     "ignoreExtension", "useUnsafeRow", "recordName", "recordNamespace"});
+     "ignoreExtension", "useUnsafeRow", "recordName", "recordNamespace",
+     "maxMalformedLogPerPartition"});
 
 // Each with the one value that asks for nothing, if it has any.
 constexpr auto kUnsupported = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -143,6 +144,27 @@ Status TakeOwnOptions(const Settings& settings, Given* given, Options* options) 
   return Status::OK();
 }
 
+// Spark has conditions of its own for some wrong values.
+Status WithSparksCondition(const Status& status) {
+  const std::string& text = status.message();
+  if (text.ends_with("is not one ASCII character.")) {
+    return status.WithMessage("[OPTION_VALUE_EXCEEDS_ONE_CHARACTER] ", text);
+  }
+  const bool of_line_ends = text.starts_with("[INVALID_OPTION_VALUE] lineSep");
+  return of_line_ends ? status.WithMessage("[INVALID_LINE_SEPARATOR] ", text) : status;
+}
+
+Status SetEscapeEscape(const std::string& value, csv::Dialect* dialect) {
+  constexpr std::string_view kName = "charToEscapeQuoteEscaping";
+  if (value.size() > 1) return BadOption(kName, value, "is not one ASCII character.");
+  if (value.empty() || value[0] == dialect->escape) return Status::OK();
+  if (dialect->IsQuote(dialect->escape) || dialect->IsQuote(value[0])) {
+    return BadOption(kName, value, "and the option escape must both differ from the quote.");
+  }
+  dialect->escape_escape = value[0];
+  return Status::OK();
+}
+
 Status ApplyDefaults(const Settings& settings, const Given& given, Options* options) {
   ReadOptions& read = options->read;
   if (!given.Has("timeZone")) read.time_zone = settings.time_zone;
@@ -162,7 +184,7 @@ Status ApplyDefaults(const Settings& settings, const Given& given, Options* opti
   }
   if (options->format == SourceFormat::kCsv) {
     ARROW_ASSIGN_OR_RAISE(options->dialect, csv::MakeDialect(read));
-    options->dialect.closes_at_last_quote = true;
+    options->dialect.closes_at_last_quote = options->dialect.trims_controls = true;
     return Status::OK();
   }
   if (read.skip_rows == 0) return Status::OK();
@@ -202,9 +224,12 @@ Result<Options> ParseOptions(const ReadSpec& spec, const Settings& settings) {
   const std::optional<std::string> before = given.Take("modifiedBefore");
   ARROW_ASSIGN_OR_RAISE(const bool ignore_corrupt,
                         given.TakeFlag("ignoreCorruptFiles", "spark.sql.files.ignoreCorruptFiles"));
-  ARROW_ASSIGN_OR_RAISE(options.read, ParseReadOptions(given.rest(), given.taken()));
+  const std::string escape_escape = given.Take("charToEscapeQuoteEscaping").value_or("");
+  ARROW_RETURN_NOT_OK(
+      WithSparksCondition(ParseReadOptions(given.rest(), given.taken()).Value(&options.read)));
   options.read.ignore_corrupt_files = ignore_corrupt;
   ARROW_RETURN_NOT_OK(ApplyDefaults(settings, given, &options));
+  ARROW_RETURN_NOT_OK(WithSparksCondition(SetEscapeEscape(escape_escape, &options.dialect)));
   const TimeZone& zone = options.read.time_zone;
   ARROW_ASSIGN_OR_RAISE(options.modified_after, ParseMoment("modifiedAfter", after, zone));
   ARROW_ASSIGN_OR_RAISE(options.modified_before, ParseMoment("modifiedBefore", before, zone));
@@ -214,6 +239,10 @@ Result<Options> ParseOptions(const ReadSpec& spec, const Settings& settings) {
   infer::Settings& inference = options.inference;
   ARROW_ASSIGN_OR_RAISE(inference, infer::ParseSettings(given.rest(), /*spark=*/true));
   inference.read = options.read;
+  // As in Spark, dateFormat has a say only where dates are inferred.
+  if (!inference.prefer_date || options.format == SourceFormat::kJson) {
+    inference.read.date_format.reset();
+  }
   inference.corrupt_column = options.corrupt_column;
   inference.infer_schema &= given.Has("inferSchema");
   // The files are read whole either way, and a sample could only miss a type.

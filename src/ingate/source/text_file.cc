@@ -59,12 +59,29 @@ class WholeFile final : public BlockSource {
   bool taken_ = false;
 };
 
-Result<TextSource> Open(const SourceFile& file, const Options& options, StopToken stop) {
+// JSON starts with an ASCII character, so its zeros tell a wide encoding if no mark does.
+std::string_view WideEncodingOf(std::string_view json) {
+  using namespace std::string_view_literals;
+  if (json.size() < 4) return "";
+  if (json.starts_with("\0\0"sv)) return "UTF-32BE";
+  if (json.substr(2).starts_with("\0\0"sv)) return "UTF-32LE";
+  if (json.starts_with("\xFE\xFF") || json[0] == '\0') return "UTF-16BE";
+  return json.starts_with("\xFF\xFE") || json[1] == '\0' ? "UTF-16LE" : "";
+}
+
+// As in Spark, a whole file of JSON needs no option for UTF-16 and UTF-32.
+Result<TextSource> Open(const SourceFile& file, const Options& options, StopToken stop,
+                        std::string_view detected = "") {
+  const std::string encoding(detected.empty() ? options.read.encoding : detected);
   TextSource source{.path = file.path};
-  ARROW_ASSIGN_OR_RAISE(source.input, Input::Open(file, options.read.encoding, stop));
+  ARROW_ASSIGN_OR_RAISE(source.input, Input::Open(file, encoding, stop));
   std::array<char, 8> bytes{};
   ARROW_ASSIGN_OR_RAISE(const size_t size, source.input->ReadAt(0, bytes));
   const std::string_view head(bytes.data(), size);
+  if (options.format == SourceFormat::kJson && options.read.multi_line == true &&
+      encoding.empty() && !WideEncodingOf(head).empty()) {
+    return Open(file, options, stop, WideEncodingOf(head));
+  }
   ARROW_RETURN_NOT_OK(CheckIsText(file.path, head));
   if (head.starts_with(kByteOrderMark)) source.start.offset = kByteOrderMark.size();
   return source;
