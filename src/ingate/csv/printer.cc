@@ -75,12 +75,12 @@ bool Printer::NeedsQuotes(std::string_view text) const {
     if (!is_mark_[static_cast<uint8_t>(c)]) continue;
     if (c == dialect_.quote) {
       if (escape_quotes_ || at == 0) return true;
-    } else if (c != separator[0] || dialect_.line_separator.find(c) != std::string::npos) {
-      return true;
-    } else if (const auto rest = text.substr(at, separator.size());
-               separator.starts_with(rest) &&
-               separator.starts_with(separator.substr(rest.size()))) {
-      // A long separator may begin in the value and end in the separator that follows.
+      continue;
+    }
+    if (c != separator[0] || dialect_.line_separator.find(c) != std::string::npos) return true;
+    // A long separator may begin in the value and end in the separator that follows.
+    const auto rest = text.substr(at, separator.size());
+    if (separator.starts_with(rest) && separator.starts_with(separator.substr(rest.size()))) {
       return true;
     }
   }
