@@ -104,6 +104,17 @@ def test_overwriting_what_the_plan_reads(spark, format):
     assert values(spark, format) == [n for n in range(200_000) if n != 5]
 
 
+def test_an_overwrite_skips_no_file_of_the_folder_that_it_replaces(spark):
+    numbers(spark, 3).write.parquet(OUT)
+    frame = spark.read.parquet(OUT, ignoreMissingFiles=True)
+    frame.write.parquet(OUT, mode="overwrite")
+
+    with fails("FAILED_READ_FILE", "would replace its folder without its rows"):
+        frame.write.parquet(OUT, mode="overwrite")
+
+    assert values(spark) == [0, 1, 2]
+
+
 def test_overwriting_the_folders_of_other_programs(spark):
     pq.write_to_dataset(pa.table({"a": [1, 2], "day": ["x y", "z"]}), OUT, ["day"])
     for name in ["part-00000-f3-c000.csv.gz", "._SUCCESS.crc", "_SUCCESS", "_metadata"]:

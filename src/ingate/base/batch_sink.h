@@ -32,6 +32,8 @@ struct Runtime {
   StopToken stop;
   /// Tells the user of something that is no failure. On any thread; may be empty.
   std::function<void(const std::string&)> warn;
+  /// The folder that the action overwrites, without links. No file in it may be passed over.
+  std::string replaced;
 };
 
 /// What a turn returns when it needs no more rows. The producer stops and returns it in turn.

@@ -17,7 +17,6 @@
 namespace ingate::columnar {
 namespace {
 
-constexpr double kLargestPartBytes = 16 << 20;
 constexpr double kBatchBytes = 1 << 20;
 constexpr double kMostBatchRows = 16 << 10;
 
@@ -49,13 +48,13 @@ auto Decoding(const std::string& failure, const Decode& decode) -> decltype(deco
   return Unreadable("FAILED_READ_FILE", fmt::format("{}: {}.", failure, Printable(text, 300)));
 }
 
-// Values that encode to nothing still take room once they are decoded.
-double BytesInMemory(const Section& section, const arrow::Schema& schema) {
-  return static_cast<double>(section.bytes) +
-         (static_cast<double>(section.rows) * 8 * (schema.num_fields() + 1));
-}
-
 }  // namespace
+
+// Values that encode to nothing still take room once they are decoded.
+double Section::BytesInMemory(size_t columns) const {
+  return static_cast<double>(bytes) +
+         (static_cast<double>(rows) * 8 * static_cast<double>(columns + 1));
+}
 
 std::vector<int> Selection::ColumnsIn(const arrow::Schema& schema) const {
   std::vector<int> numbers;
@@ -85,8 +84,8 @@ Result<BatchFile> BatchFile::Open(Format format, const std::string& path,
 }
 
 BatchStream BatchFile::Read(Section section) const {
-  const double row_bytes =
-      BytesInMemory(section, *schema()) / static_cast<double>(std::max<int64_t>(section.rows, 1));
+  const double row_bytes = section.BytesInMemory(schema()->num_fields()) /
+                           static_cast<double>(std::max<int64_t>(section.rows, 1));
   const auto batch_rows =
       static_cast<int64_t>(std::clamp(kBatchBytes / std::max(row_bytes, 1.0), 1.0, kMostBatchRows));
   return [failure = failure_, plain = schema(), section = std::move(section), batch_rows,
@@ -119,7 +118,7 @@ Result<std::optional<BatchFile::Part>> BatchFile::NextPart() {
     ARROW_ASSIGN_OR_RAISE(const auto section, Decoding(failure_, sections_.next));
     if (!section) return std::nullopt;
     Part part{section->offset, Read(*section)};
-    if (BytesInMemory(*section, *schema()) <= kLargestPartBytes) return part;
+    if (section->BytesInMemory(schema()->num_fields()) <= kLargestPartBytes) return part;
     streamed_ = std::move(part);
   }
 }

@@ -37,10 +37,16 @@ struct Selection {
   std::function<bool(const arrow::Field&)> wants;
   /// A Parquet row group for which this is false is not read.
   std::function<bool(const BoundsOf&)> may_match;
+  /// Whether Arrow's threads may share the columns of a Parquet row group that is too large to be
+  /// one part.
+  bool use_threads = false;
 
   /// The numbers of the columns to read.
   std::vector<int> ColumnsIn(const arrow::Schema& schema) const;
 };
+
+/// A larger section is not decoded by one thread as a whole.
+inline constexpr int64_t kLargestPartBytes = 16 << 20;
 
 /// Gives null after its last batch.
 using BatchStream = std::function<Result<std::shared_ptr<arrow::RecordBatch>>()>;
@@ -53,6 +59,8 @@ struct Section {
   int64_t bytes = 0;
   /// On any thread. The batches hold the selected columns.
   std::function<Result<BatchStream>(int64_t batch_rows)> open;
+
+  double BytesInMemory(size_t columns) const;
 };
 
 /// What each format's reader gives.

@@ -66,15 +66,19 @@ struct RowGroups {
         section.bytes +=
             std::clamp<int64_t>(group->ColumnChunk(leaf)->total_uncompressed_size(), 0, kPlausible);
       }
-      section.open = [all = *this, number](int64_t rows) { return all.Read(number, rows); };
+      const bool shared = use_threads && section.BytesInMemory(leaves.size()) > kLargestPartBytes;
+      section.open = [all = *this, number, shared](int64_t rows) {
+        return all.Read(number, rows, shared);
+      };
       return section;
     }
     return std::nullopt;
   }
 
-  Result<BatchStream> Read(int group, int64_t batch_rows) const {
+  Result<BatchStream> Read(int group, int64_t batch_rows, bool shared) const {
     ARROW_ASSIGN_OR_RAISE(const auto reader, MakeReader(file, metadata));
     reader->set_batch_size(batch_rows);
+    reader->set_use_threads(shared);
     ARROW_ASSIGN_OR_RAISE(const std::shared_ptr<arrow::RecordBatchReader> batches,
                           reader->GetRecordBatchReader({group}, leaves));
     // The batches point into their reader.
@@ -84,6 +88,7 @@ struct RowGroups {
   RandomAccess file;
   Metadata metadata;
   std::function<bool(const BoundsOf&)> may_match;
+  bool use_threads;
   std::vector<int> leaves;
   int next = 0;
 };
@@ -97,7 +102,8 @@ void AddLeaves(const ::parquet::arrow::SchemaField& field, std::vector<int>* lea
 
 Result<Sections> OpenParquet(const RandomAccess& file, const Selection& selection) {
   ARROW_ASSIGN_OR_RAISE(const auto reader, MakeReader(file, nullptr));
-  RowGroups groups{file, reader->parquet_reader()->metadata(), selection.may_match};
+  RowGroups groups{file, reader->parquet_reader()->metadata(), selection.may_match,
+                   selection.use_threads};
   std::shared_ptr<arrow::Schema> stored;
   ARROW_RETURN_NOT_OK(reader->GetSchema(&stored));
   const std::vector<int> columns = selection.ColumnsIn(*stored);

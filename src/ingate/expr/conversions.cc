@@ -215,9 +215,9 @@ Conversion Then(Conversion first, TypePtr between, Conversion second) {
   const bool partial = first.partial || second.partial;
   return {[first = std::move(first.compute), between = std::move(between),
            second = std::move(second.compute)](const Input& input) -> Result<ArrayPtr> {
-            ARROW_ASSIGN_OR_RAISE(ArrayPtr data,
+            ARROW_ASSIGN_OR_RAISE(const ArrayPtr data,
                                   first({input.rows, input.args, between, input.moment}));
-            const Column middle{Relabel(std::move(data), between)};
+            const Column middle{Relabel(data, between)};
             return second({input.rows, {&middle, 1}, input.type, input.moment});
           },
           partial};

@@ -290,8 +290,9 @@ Result<std::shared_ptr<arrow::RecordBatchReader>> DataFrame::Stream(const RunOpt
 
 Status DataFrame::Write(const WriteSpec& spec, const RunOptions& run) const {
   return Run(run, [&](const PlanPtr& plan, const frame::Action& action) {
-    const sink::Rows rows{plan->output().VisibleSchema(), plan->Files(), [&](BatchSink* sink) {
-                            return frame::ExecuteVisible(*plan, action, sink);
+    const sink::Rows rows{plan->output().VisibleSchema(), plan->Files(),
+                          [&](BatchSink* sink, const Runtime& runtime) {
+                            return frame::ExecuteVisible(*plan, frame::Action(runtime), sink);
                           }};
     return sink::Write(spec, rows, *session_.settings(), action.runtime);
   });

@@ -7,6 +7,7 @@
 
 #include "ingate/base/parallel.h"
 #include "ingate/base/text.h"
+#include "ingate/io/files.h"
 #include "ingate/parquet/dataset_writer.h"
 #include "ingate/parquet/parquet_format.h"
 #include "ingate/sink/plan.h"
@@ -82,7 +83,11 @@ Status WritePlanned(const WritePlan& plan, const Rows& rows, const Runtime& runt
   ARROW_ASSIGN_OR_RAISE(const auto writer,
                         DatasetWriter::Make(plan.schema, std::move(folder), std::move(options)));
   WriterSink sink(writer.get());
-  ARROW_RETURN_NOT_OK(rows.produce(&sink));
+  Runtime reading = runtime;
+  if (plan.commit.existing != PlainWrite::Existing::kKeep) {
+    ARROW_ASSIGN_OR_RAISE(reading.replaced, AbsolutePath(plan.path));
+  }
+  ARROW_RETURN_NOT_OK(rows.produce(&sink, reading));
   ARROW_ASSIGN_OR_RAISE(const std::vector<WrittenFile> files, writer->Finish());
 
   int64_t written = 0;

@@ -41,7 +41,7 @@ struct Rows {
   std::shared_ptr<arrow::Schema> schema;
   FileCount files;
   /// Runs the plan into the sink. It is called at most once.
-  std::function<Status(BatchSink*)> produce;
+  std::function<Status(BatchSink*, const Runtime&)> produce;
 };
 
 /// Publishes all the rows or none. What `path` held is replaced only after the last row is durable,

@@ -115,14 +115,15 @@ Result<columnar::FileSchema> ReadSchema(const SourceFile& file, const Options& o
 
 Result<OpenedFile> OpenColumnarFile(const SourceFile& file, const Dataset& dataset,
                                     const Projection& projection, const Filters& filters,
-                                    StopToken stop, std::atomic<int64_t>* skipped_row_groups) {
+                                    const Runtime& runtime,
+                                    std::atomic<int64_t>* skipped_row_groups) {
   const Options& options = dataset.options;
   const arrow::Schema& schema = *projection.schema;
   const ColumnNames names(dataset.data->fields(), options.case_sensitive);
   // By their data column, the file's names for those whose statistics speak of the same values.
   const auto comparable = std::make_shared<std::map<int, std::string>>();
   const auto unknown = std::make_shared<std::vector<std::string>>();
-  columnar::Selection selection;
+  columnar::Selection selection{.use_threads = runtime.threads > 1};
   selection.wants = [&, names, comparable, unknown](const arrow::Field& stored) {
     const std::optional<int32_t> column = names.Find(stored.name());
     if (!column || !options.FindColumn({dataset.data->field(*column)}, stored.name())) {
@@ -148,7 +149,8 @@ Result<OpenedFile> OpenColumnarFile(const SourceFile& file, const Dataset& datas
   }
 
   OpenedFile opened;
-  ARROW_ASSIGN_OR_RAISE(auto batches, OpenBatches(file, options, selection, stop, &opened.source));
+  ARROW_ASSIGN_OR_RAISE(auto batches,
+                        OpenBatches(file, options, selection, runtime.stop, &opened.source));
   // Files under one schema may differ freely in their columns, so none is taken for a rename.
   ARROW_ASSIGN_OR_RAISE(columnar::Binding binding,
                         columnar::Bind(file.path, *batches.schema(), schema,

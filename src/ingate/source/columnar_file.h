@@ -19,6 +19,7 @@ Result<columnar::FileSchema> ReadSchema(const SourceFile& file, const Options& o
 /// arguments outlive the result.
 Result<OpenedFile> OpenColumnarFile(const SourceFile& file, const Dataset& dataset,
                                     const Projection& projection, const Filters& filters,
-                                    StopToken stop, std::atomic<int64_t>* skipped_row_groups);
+                                    const Runtime& runtime,
+                                    std::atomic<int64_t>* skipped_row_groups);
 
 }  // namespace ingate::source

@@ -97,8 +97,8 @@ class FileScan final : public ScanClient {
     if (memory_.bad_records) memory_.bad_records->Open(source.path);
     ARROW_ASSIGN_OR_RAISE(OpenedFile opened,
                           options_.is_columnar()
-                              ? OpenColumnarFile(source, dataset_, projection_, filters_,
-                                                 runtime_.stop, &skipped_row_groups_)
+                              ? OpenColumnarFile(source, dataset_, projection_, filters_, runtime_,
+                                                 &skipped_row_groups_)
                               : OpenText(source, dataset_, projection_, runtime_.stop));
     ARROW_ASSIGN_OR_RAISE(Column metadata, request_.wanted.back() ? MetadataOf(source) : Column());
     states_[file] = {std::move(metadata), std::move(opened.unknown), std::move(opened.absent),

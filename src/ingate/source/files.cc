@@ -158,6 +158,13 @@ Status SkipOrFail(const SourceFile& file, const Status& failure, const Options& 
   const bool missing = kind == ErrorKind::kCouldNotRun && !Exists(file.path);
   const bool damaged = kind == ErrorKind::kUnreadable;
   if (missing ? options.ignore_missing_files : damaged && options.read.ignore_corrupt_files) {
+    if (!runtime.replaced.empty() && file.path.starts_with(runtime.replaced + '/')) {
+      return Refusal(
+          "FAILED_READ_FILE.NO_HINT",
+          fmt::format("{} is not skipped, as this write would replace its folder without its rows. "
+                      "Write to another path, or make the DataFrame again. {}",
+                      Printable(file.path), failure.message()));
+    }
     if (!runtime.warn) return Status::OK();
     runtime.warn(
         fmt::format("{} is skipped from where it fails, as {} asks: {}", Printable(file.path),
