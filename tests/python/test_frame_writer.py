@@ -104,6 +104,21 @@ def test_overwriting_what_the_plan_reads(spark, format):
     assert values(spark, format) == [n for n in range(200_000) if n != 5]
 
 
+@pytest.mark.parametrize("run", [1, 47, 301, 100_000])
+def test_partitions_keep_their_rows_in_order_however_long_the_runs(spark, run):
+    frame = spark.range(400_000).selectExpr(
+        "id",
+        "if(id % 7 = 0, NULL, array(CAST(id AS STRING), NULL)) AS tags",
+        "id % 3 = 0 AS flag",
+        "'same' AS note",
+        f"nullif(CAST(id DIV {run} % 5 AS INT), 4) AS k",
+    )
+    frame.write.partitionBy("k").parquet(OUT)
+
+    read = spark.read.parquet(OUT).orderBy("k").toArrow()
+    assert read.to_pydict() == frame.orderBy("k").toArrow().to_pydict()
+
+
 def test_an_overwrite_skips_no_file_of_the_folder_that_it_replaces(spark):
     numbers(spark, 3).write.parquet(OUT)
     frame = spark.read.parquet(OUT, ignoreMissingFiles=True)

@@ -4,6 +4,7 @@
 #include <bit>
 #include <optional>
 #include <tuple>
+#include <utility>
 
 #include "ingate/parquet/bit_packing.h"
 #include "ingate/parquet/bounds.h"
@@ -225,26 +226,36 @@ class Chunk {
       return false;
     }
 
-    DictionaryTrial trial{.indices = memory_.indices.span(),
-                          .first_page = entries_used_ == 0,
-                          .values_left = static_cast<double>(rows_ - rows_read_) *
-                                         static_cast<double>(values_read_) /
-                                         static_cast<double>(rows_read_)};
-    const size_t half = values.size() / 2;
+    const bool first_page = entries_used_ == 0;
+    const double later = static_cast<double>(rows_ - rows_read_) *
+                         static_cast<double>(values_read_) / static_cast<double>(rows_read_);
+    size_t indexed = 0;
+    const auto index_up_to = [&](size_t end) {
+      const size_t begin = std::exchange(indexed, end);
+      dictionary_.Index(values.first(end).subspan(begin), memory_.indices.data() + begin);
+      return dictionary_.size();
+    };
+    const auto try_first = [&](size_t count) {
+      return DictionaryTrial{.indices = memory_.indices.span().first(count),
+                             .entries_halfway = index_up_to(count / 2),
+                             .entries = index_up_to(count),
+                             .first_page = first_page,
+                             .values_left = later + static_cast<double>(values.size() - count)};
+    };
     // A short chunk is little more than its first page, so a trial of all that would cost as much
-    // as writing it. If a sixteenth of it has next to no repeats, most of its values are unique.
-    size_t probed = (values.size() + static_cast<size_t>(trial.values_left)) / 16;
-    if (!trial.first_page || probed < kShortestProbe || probed > half) probed = 0;
-    dictionary_.Index(values.first(probed), memory_.indices.data());
-    if (probed > 0 && (probed - dictionary_.size()) * 64 < probed) return false;
-    dictionary_.Index(values.first(half).subspan(probed), memory_.indices.data() + probed);
-    trial.entries_halfway = dictionary_.size();
-    dictionary_.Index(values.subspan(half), memory_.indices.data() + half);
-    trial.entries = dictionary_.size();
+    // as writing it. A sixteenth of it favours the dictionary, as common values repeat first.
+    const size_t probed = (values.size() + static_cast<size_t>(later)) / 16;
+    if (first_page && probed >= kShortestProbe && probed <= values.size() / 2) {
+      const DictionaryTrial probe = try_first(probed);
+      if (probe.entries * 2 > probed && !DictionaryPays(probe, direct().bytes_per_value)) {
+        return false;
+      }
+    }
+    const DictionaryTrial trial = try_first(values.size());
 
     // Few new entries settle it without a trial, except against deltas, which can cost nothing.
     const bool few_are_new = (trial.entries - entries_used_) * 16 <= values.size();
-    if (few_are_new && !(kIntegers && trial.first_page)) return true;
+    if (few_are_new && !(kIntegers && first_page)) return true;
     return DictionaryPays(trial, direct().bytes_per_value);
   }
 

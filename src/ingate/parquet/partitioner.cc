@@ -27,6 +27,8 @@ namespace ingate {
 namespace {
 
 constexpr size_t kShortestSlice = 8;
+// Where runs of one partition are this long on average, they are passed on without a copy.
+constexpr size_t kShortestRun = 48;
 
 // As Spark's escapePathName. With "/" among them, no value can leave its folder.
 std::string Escaped(std::string_view text) {
@@ -126,6 +128,29 @@ Result<size_t> NumberRows(std::span<const Slice> slices, const arrow::Schema& sc
     limit = dictionary.size();
   }
   return limit;
+}
+
+bool HasLongRuns(std::span<const uint32_t> numbers) {
+  size_t runs = 1;
+  for (size_t row = 1; row < numbers.size(); ++row)
+    runs += numbers[row] != numbers[row - 1] ? 1 : 0;
+  return runs == 1 || runs * kShortestRun <= numbers.size();
+}
+
+/// Each number's runs of rows, as slices of the batches that they are in.
+std::vector<PartitionRows> RunsOf(std::span<const Slice> slices, const uint32_t* numbers,
+                                  size_t limit) {
+  std::vector<PartitionRows> partitions(limit);
+  for (Slice rest : slices) {
+    while (rest.rows > 0) {
+      int64_t rows = 1;
+      while (rows < rest.rows && numbers[rows] == numbers[0]) ++rows;
+      partitions[numbers[0]].slices.push_back(rest.TakeFirst(rows));
+      numbers += rows;
+    }
+  }
+  std::erase_if(partitions, [](const PartitionRows& each) { return each.slices.empty(); });
+  return partitions;
 }
 
 /// A counting sort, which turns the numbers into the rows' new places. Returns where each number's
@@ -232,33 +257,48 @@ Result<std::string> Partitioner::NameOf(int key, const Slice& slice, int64_t row
   return name;
 }
 
+Result<std::string> Partitioner::FolderOf(const Slice& slice, int64_t row) const {
+  std::string folder;
+  for (const int key : keys_) {
+    ARROW_ASSIGN_OR_RAISE(const std::string name, NameOf(key, slice, row));
+    folder = JoinPath(folder, name);
+  }
+  return folder;
+}
+
 Result<std::vector<PartitionRows>> Partitioner::Split(std::span<const Slice> slices) const {
+  size_t rows = 0;
+  for (const Slice& slice : slices) rows += slice.rows;
+  Scratch<uint32_t> numbers;
+  numbers.Resize(rows);
+  ARROW_ASSIGN_OR_RAISE(const size_t limit,
+                        NumberRows(slices, *schema_, keys_, {numbers.data(), rows}));
+  if (!HasLongRuns(numbers.span())) return Sort(slices, {numbers.data(), rows}, limit);
+  std::vector<PartitionRows> partitions = RunsOf(slices, numbers.data(), limit);
+  ARROW_RETURN_NOT_OK(CheckCount(partitions.size()));
+  for (PartitionRows& partition : partitions) {
+    ARROW_ASSIGN_OR_RAISE(partition.folder, FolderOf(partition.slices[0], 0));
+  }
+  return partitions;
+}
+
+Result<std::vector<PartitionRows>> Partitioner::Sort(std::span<const Slice> slices,
+                                                     std::span<uint32_t> numbers,
+                                                     size_t limit) const {
   std::vector<uint32_t> slice_starts = {0};
   for (const Slice& slice : slices) slice_starts.push_back(slice_starts.back() + slice.rows);
   const uint32_t rows = slice_starts.back();
-  Scratch<uint32_t> places;
-  places.Resize(rows);
-  ARROW_ASSIGN_OR_RAISE(const size_t limit,
-                        NumberRows(slices, *schema_, keys_, {places.data(), rows}));
-  const std::vector<uint32_t> starts = NumbersToPlaces(limit, {places.data(), rows});
+  const std::vector<uint32_t> starts = NumbersToPlaces(limit, numbers);
   const size_t count = starts.size() - 1;
   ARROW_RETURN_NOT_OK(CheckCount(count));
-  Reorderer reorderer(slices, places.span());
+  Reorderer reorderer(slices, numbers);
   const uint32_t* origins = reorderer.origins().data();
 
   std::vector<PartitionRows> partitions(count);
   for (size_t i = 0; i < count; ++i) {
     const uint32_t row = origins[starts[i]];
     const auto slice = std::ranges::upper_bound(slice_starts, row) - slice_starts.begin() - 1;
-    for (const int key : keys_) {
-      ARROW_ASSIGN_OR_RAISE(const std::string name,
-                            NameOf(key, slices[slice], row - slice_starts[slice]));
-      partitions[i].folder = JoinPath(partitions[i].folder, name);
-    }
-  }
-  if (count == 1) {
-    partitions[0].slices.assign(slices.begin(), slices.end());
-    return partitions;
+    ARROW_ASSIGN_OR_RAISE(partitions[i].folder, FolderOf(slices[slice], row - slice_starts[slice]));
   }
 
   // A constant stays one if each partition gets a slice for each stretch. That is dearer than

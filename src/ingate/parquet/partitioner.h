@@ -31,13 +31,17 @@ class Partitioner {
 
   bool IsKey(int column) const;
 
-  /// Copies the rows so that each partition's are together, in their order.
+  /// Each partition's rows in their order. They are copied unless they come in long runs.
   Result<std::vector<PartitionRows>> Split(std::span<const Slice> slices) const;
 
   Status CheckCount(size_t partitions) const;
 
  private:
   Result<std::string> NameOf(int key, const Slice& slice, int64_t row) const;
+  Result<std::string> FolderOf(const Slice& slice, int64_t row) const;
+  /// `numbers` has each row's partition, below `limit`.
+  Result<std::vector<PartitionRows>> Sort(std::span<const Slice> slices,
+                                          std::span<uint32_t> numbers, size_t limit) const;
 
   std::shared_ptr<arrow::Schema> schema_;
   std::vector<int> keys_;

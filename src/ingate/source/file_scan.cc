@@ -64,6 +64,17 @@ std::string_view LikelyRemedy(const Options& options, const BadRecord& bad, int6
   return bad.is_time ? "For another spelling, set dateFormat or timestampFormat. " : "";
 }
 
+// A filter for "the corrupt column IS NULL" would drop the malformed rows, so they are not built.
+ReadMode ModeFor(const Dataset& dataset, const Request& request) {
+  const auto wants_only_good_rows = [&](const expr::Bound& filter) {
+    return filter.function == "isnull" && filter.args[0].column &&
+           dataset.origins[*filter.args[0].column].kind == Kind::kCorrupt;
+  };
+  const bool drops = dataset.mode == ReadMode::kPermissive &&
+                     std::ranges::any_of(request.filters, wants_only_good_rows);
+  return drops ? ReadMode::kDropMalformed : dataset.mode;
+}
+
 class FileScan final : public ScanClient {
  public:
   FileScan(const Dataset& dataset, const Request& request, const Runtime& runtime, Memory* memory,
@@ -74,6 +85,7 @@ class FileScan final : public ScanClient {
         runtime_(runtime),
         memory_(*memory),
         sink_(*sink),
+        mode_(ModeFor(dataset, request)),
         filters_(dataset, request),
         projection_(Projection::Of(dataset, request.wanted)),
         nodes_(NodesOf(*projection_.schema)),
@@ -185,7 +197,7 @@ class FileScan final : public ScanClient {
   }
 
   Result<Batch> Build(size_t file, const ParsedBlock& block) const {
-    const ModeRows rows(block, dataset_.mode);
+    const ModeRows rows(block, mode_);
     Batch batch{block.arrays.empty() ? rows.size() : block.records};
     if (batch.rows == 0) return batch;
     batch.columns.resize(request_.wanted.size());
@@ -263,6 +275,7 @@ class FileScan final : public ScanClient {
   const Runtime& runtime_;
   Memory& memory_;
   BatchSink& sink_;
+  const ReadMode mode_;
   const Filters filters_;
   const Projection projection_;
   const std::vector<SchemaNode> nodes_;
