@@ -72,6 +72,7 @@ Result<TypePtr> Call::Unify(std::span<const size_t> indexes) {
   TypePtr common = CommonType(types, settings_);
   if (!common) {
     std::vector<std::string> names;
+    names.reserve(types.size());
     for (const TypePtr& each : types) names.push_back(Printable(ToDdl(*each), 80));
     return Mismatch("DATA_DIFF_TYPES",
                     fmt::format("{} have no type in common. Cast them to one.", Listed(names)));
