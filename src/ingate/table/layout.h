@@ -27,8 +27,8 @@ inline std::string SupersededFolder(const std::string& root) {
 }
 
 /// What a table's staging folder holds.
-struct Staging {
-  Staging(const std::string& table, const std::string& run) : folder(StagingFolder(table, run)) {}
+struct StagedRun {
+  StagedRun(const std::string& table, const std::string& run) : folder(StagingFolder(table, run)) {}
 
   std::string folder;
   std::string clean = folder + "/clean";

@@ -87,7 +87,7 @@ Status RemoveStaging(const std::string& table, const std::optional<std::string>&
 
 Status RollForward(const Places& now, const RunLog& log, const std::string& run,
                    const TableCommit& commit) {
-  const Staging staging(now.table, run);
+  const StagedRun staging(now.table, run);
   const auto quarantine = QuarantineOf(run, commit.places, now);
   SyncSet changed;
   changed.Add(Exists(staging.committed) ? staging.folder : RunsFolder(now.table));
@@ -128,7 +128,7 @@ Status RollForward(const Places& now, const RunLog& log, const std::string& run,
 
 Status NotePlaces(const Places& now, const std::string& run) {
   // Not synced: a power cut that loses the note leaves only files that no reader sees.
-  return WriteFile(Staging(now.table, run).places, now.table + '\0' + now.quarantine + '\0');
+  return WriteFile(StagedRun(now.table, run).places, now.table + '\0' + now.quarantine + '\0');
 }
 
 Status Publish(const Places& now, const RunLog& log, const std::string& run,
@@ -142,7 +142,7 @@ Status Publish(const Places& now, const RunLog& log, const std::string& run,
 }
 
 Status Discard(const Places& now, const std::string& run) {
-  const Staging staging(now.table, run);
+  const StagedRun staging(now.table, run);
   // Partition folders are made once the record is staged.
   if (Exists(staging.record)) ARROW_RETURN_NOT_OK(RemoveEmptyPartitions(now.table));
   std::optional<std::string> quarantine;
@@ -159,7 +159,7 @@ Status Recover(const Places& now, const RunLog& log) {
   ARROW_ASSIGN_OR_RAISE(const auto left, ListFolder(StagingFolder(now.table)));
   for (const FolderEntry& entry : left) {
     if (!entry.is_folder) continue;
-    const std::string unkept = Staging(now.table, entry.name).committed;
+    const std::string unkept = StagedRun(now.table, entry.name).committed;
     ARROW_ASSIGN_OR_RAISE(const auto committed,
                           Exists(unkept) ? ReadRecord(unkept, entry.name) : log.Read(entry.name));
     ARROW_RETURN_NOT_OK(committed ? Publish(now, log, entry.name, committed->commit)

@@ -135,7 +135,7 @@ class FolderTransaction final : public Transaction {
   }
 
  private:
-  Staging staging() const { return {places_.table, run_}; }
+  StagedRun staging() const { return {places_.table, run_}; }
 
   std::string RecordPlace() const {
     return state_.keeps_record ? RecordFile(places_.table, run_) : staging().committed;
