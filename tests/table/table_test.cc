@@ -79,8 +79,10 @@ Names Rows(const std::string& folder) {
 
 pid_t Spawn(const std::function<Status()>& task) {
   const pid_t child = fork();
-  if (child == 0) _exit(task().ok() ? 0 : 1);
-  return child;
+  if (child != 0) return child;
+  const Status status = task();
+  if (!status.ok()) status.Warn();
+  _exit(status.ok() ? 0 : 1);
 }
 
 int ExitStatusOf(pid_t child) {

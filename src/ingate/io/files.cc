@@ -94,7 +94,13 @@ Result<std::string> AbsolutePath(const std::string& path) {
   std::filesystem::path absolute = std::filesystem::absolute(path, error);
   // Twice, since dropping "missing/.." can uncover a link.
   for (int pass = 0; pass < 2 && !error; ++pass) {
-    absolute = std::filesystem::weakly_canonical(absolute, error);
+    // A folder may be removed between being found and being resolved, as by a run that ends empty.
+    constexpr int kAttempts = 8;
+    const std::filesystem::path given = absolute;
+    for (int attempt = 0; attempt < kAttempts; ++attempt) {
+      absolute = std::filesystem::weakly_canonical(given, error);
+      if (error != std::errc::no_such_file_or_directory) break;
+    }
   }
   if (error) return SystemError("resolve", Quoted(path), error.value());
   std::string resolved = absolute;

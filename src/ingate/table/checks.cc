@@ -1,5 +1,7 @@
 #include "ingate/table/checks.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -55,7 +57,8 @@ Result<std::string> CheckFolder(std::string_view role, const std::string& given)
   if (given.empty()) return BadPlace(role, "\"\"", "is empty. Name a folder.");
   if (IsUrl(given)) return BadPlace(role, given, "is a URL. Name a local folder.");
   ARROW_ASSIGN_OR_RAISE(std::string folder, AbsolutePath(given));
-  if (Exists(folder) && !IsFolder(folder)) {
+  // One look, as another run may remove or make the folder between two.
+  if (struct stat facts{}; stat(folder.c_str(), &facts) == 0 && !S_ISDIR(facts.st_mode)) {
     return BadPlace(role, folder, "is a file. Name a folder.");
   }
   ARROW_ASSIGN_OR_RAISE(const bool iceberg, IsIcebergTable(folder));
