@@ -10,6 +10,8 @@
 #include <fmt/core.h>
 #include <utf8proc.h>
 
+#include "ingate/base/characters.h"
+
 namespace ingate {
 namespace {
 
@@ -73,7 +75,7 @@ std::string_view Trim(std::string_view text) {
 std::string_view FirstBytes(std::string_view text, size_t max_bytes) {
   if (text.size() <= max_bytes) return text;
   size_t size = max_bytes;
-  while (size > 0 && max_bytes - size < 3 && (text[size] & 0xC0) == 0x80) --size;
+  while (size > 0 && max_bytes - size < 3 && !BeginsCharacter(text[size])) --size;
   return text.substr(0, size);
 }
 

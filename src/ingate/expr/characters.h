@@ -1,5 +1,4 @@
-// Text as characters, which to Spark are code points. Bytes that are not UTF-8 do no harm: each
-// byte that does not continue a character begins one.
+// Text as characters, which to Spark are code points.
 #pragma once
 
 #include <algorithm>
@@ -9,11 +8,10 @@
 #include <string>
 #include <string_view>
 
+#include "ingate/base/characters.h"
 #include "ingate/expr/rows.h"
 
 namespace ingate::expr {
-
-inline bool BeginsCharacter(char byte) { return (byte & 0xC0) != 0x80; }
 
 inline bool IsAscii(std::string_view text) {
   char all = 0;

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 #include <utf8proc.h>
 
+#include "ingate/base/characters.h"
 #include "ingate/base/text.h"
 #include "ingate/expr/syntax.h"
 #include "ingate/schema/type_names.h"
@@ -23,8 +24,8 @@ constexpr auto kSymbols = std::to_array<std::string_view>(
 Status ErrorAt(std::string_view sql, std::string_view at, std::string_view condition,
                std::string_view problem) {
   const std::string_view before(sql.begin(), at.begin());
-  const auto position = std::ranges::count_if(before.substr(before.rfind('\n') + 1),
-                                              [](char c) { return (c & 0xC0) != 0x80; });
+  const auto position =
+      std::ranges::count_if(before.substr(before.rfind('\n') + 1), BeginsCharacter);
   return UsageError(
       condition,
       fmt::format("At {} (line {}, pos {}) of {}: {}", at.empty() ? "the end" : Quoted(at),

@@ -5,7 +5,6 @@
 #include <optional>
 #include <utility>
 
-#include <arrow/array/array_nested.h>
 #include <arrow/array/util.h>
 #include <arrow/buffer.h>
 #include <arrow/compute/api_aggregate.h>
@@ -106,8 +105,7 @@ Aggregation PickingField(Reducer reducer, Bound input) {
   whole.type = whole.type->field(last)->type();
   whole.finish = [pick = whole.finish, last](Results results) -> Result<ArrayPtr> {
     ARROW_ASSIGN_OR_RAISE(const ArrayPtr picked, pick(results));
-    ARROW_ASSIGN_OR_RAISE(const auto field, arrow::StructArray(picked).GetFlattenedField(last));
-    return field->data();
+    return expr::FieldOf(picked, last);
   };
   return whole;
 }

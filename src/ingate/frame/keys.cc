@@ -19,6 +19,7 @@
 
 #include "ingate/base/text.h"
 #include "ingate/frame/batches.h"
+#include "ingate/schema/nullable.h"
 #include "ingate/schema/schema.h"
 
 namespace ingate::frame {
@@ -190,12 +191,6 @@ Result<ArrayPtr> WithNullsOf(const arrow::ArrayData& like, const TypePtr& type,
   return arrow::ArrayData::Make(type, like.length, std::move(buffers));
 }
 
-ArrayPtr Retyped(const ArrayPtr& data, const TypePtr& type) {
-  ArrayPtr same = data->Copy();
-  same->type = type;
-  return same;
-}
-
 bool NeedsBytes(Type::type id) { return id == Type::NA || arrow::is_nested(id); }
 
 }  // namespace
@@ -219,7 +214,7 @@ Result<ArrayPtr> ToKeys(const ArrayPtr& values, KeyUse use) {
     });
     return WithNullsOf(*values, type, {arrow::Buffer::FromVector(std::move(keys))});
   }
-  if (!NeedsBytes(values->type->id())) return Retyped(values, type);
+  if (!NeedsBytes(values->type->id())) return Relabel(values, type);
   std::string bytes;
   std::vector<int32_t> offsets = {0};
   for (int64_t i = 0; i < values->length; ++i) {
@@ -242,7 +237,7 @@ Result<ArrayPtr> FromKeys(const ArrayPtr& keys, const TypePtr& type) {
     }
     return WithNullsOf(*keys, type, {arrow::Buffer::FromString(std::move(values))});
   }
-  if (!NeedsBytes(type->id())) return Retyped(keys, type);
+  if (!NeedsBytes(type->id())) return Relabel(keys, type);
   Decoder decoder(type);
   for (int64_t i = 0; i < keys->length; ++i) {
     const char* key =

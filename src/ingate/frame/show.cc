@@ -11,24 +11,18 @@
 #include <utf8proc.h>
 
 #include "ingate/base/text.h"
+#include "ingate/expr/characters.h"
 #include "ingate/value/format.h"
 
 namespace ingate::frame {
 namespace {
 
+using expr::FirstCharacters;
+
 // The header, then the rows.
 using Cells = std::vector<std::vector<std::string>>;
 
 constexpr size_t kNarrowest = 3;
-
-bool StartsCharacter(char byte) { return (byte & 0xC0) != 0x80; }
-
-std::string_view FirstCharacters(std::string_view text, int count) {
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (StartsCharacter(text[at]) && count-- == 0) return text.substr(0, at);
-  }
-  return text;
-}
 
 // Spark's escapes, and then ours for whatever else could act on a terminal.
 std::string Escaped(std::string_view text) {

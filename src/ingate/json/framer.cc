@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "ingate/base/characters.h"
 #include "ingate/base/text.h"
 #include "ingate/json/bracket_matcher.h"
 #include "ingate/record/utf8.h"
@@ -69,7 +70,7 @@ void Framer::RejectSyntax(RecordSpan record, const char* at) {
   // The lexer may have read on past the record, by as much as the block happens to hold.
   const SyntaxError& error = lexer_.error();
   const std::string_view before(text_ + record.begin, std::min(error.at, end));
-  const auto characters = std::ranges::count_if(before, [](char c) { return (c & 0xC0) != 0x80; });
+  const auto characters = std::ranges::count_if(before, BeginsCharacter);
   out_->AddFault({.record = record, .cause = Cause::kSyntax},
                  error.at >= end
                      ? "the record is cut short"

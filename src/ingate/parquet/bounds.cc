@@ -1,5 +1,7 @@
 #include "ingate/parquet/bounds.h"
 
+#include "ingate/base/characters.h"
+
 namespace ingate {
 namespace {
 
@@ -10,11 +12,9 @@ unsigned __int128 SortKey(std::string_view text) {
          __builtin_bswap64(head.high);
 }
 
-bool IsContinuation(char byte) { return (static_cast<uint8_t>(byte) & 0xC0) == 0x80; }
-
 /// Cuts to at most `size` bytes, and text between characters.
 void Cut(size_t size, bool is_text, std::string* bound) {
-  while (is_text && size > 0 && IsContinuation((*bound)[size])) --size;
+  while (is_text && size > 0 && !BeginsCharacter((*bound)[size])) --size;
   bound->resize(size);
 }
 

@@ -4,6 +4,8 @@
 
 #include <simdjson.h>
 
+#include "ingate/base/characters.h"
+
 namespace ingate {
 
 bool IsUtf8(std::string_view text) { return simdjson::validate_utf8(text); }
@@ -12,7 +14,7 @@ bool IsUtf8(std::string_view text) { return simdjson::validate_utf8(text); }
 bool AreUtf8(std::string_view text, std::span<const int32_t> starts) {
   return IsUtf8(text) && std::ranges::all_of(starts, [&](int32_t start) {
            const size_t at = start - starts[0];
-           return at == text.size() || (text[at] & 0xC0) != 0x80;
+           return at == text.size() || BeginsCharacter(text[at]);
          });
 }
 

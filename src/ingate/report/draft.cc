@@ -9,6 +9,7 @@
 #include <arrow/type.h>
 #include <fmt/core.h>
 
+#include "ingate/base/characters.h"
 #include "ingate/base/text.h"
 #include "ingate/schema/schema.h"
 #include "ingate/schema/type_names.h"
@@ -39,7 +40,7 @@ std::string YamlText(std::string_view text) {
   std::string out = "\"";
   for (std::string_view rest = valid; !rest.empty();) {
     size_t size = 1;
-    while (size < rest.size() && (rest[size] & 0xC0) == 0x80) ++size;
+    while (size < rest.size() && !BeginsCharacter(rest[size])) ++size;
     const std::string_view character = rest.substr(0, size);
     rest.remove_prefix(size);
     if (character == "\"" || character == "\\") {

@@ -12,6 +12,7 @@
 #include <arrow/type.h>
 #include <fmt/core.h>
 
+#include "ingate/base/characters.h"
 #include "ingate/base/text.h"
 #include "ingate/schema/interval.h"
 #include "ingate/schema/parsers.h"
@@ -361,11 +362,10 @@ class DdlParser {
   Status Error(std::string_view condition, std::string_view cause) const {
     const std::string_view before = text_.substr(0, text_.size() - rest_.size());
     const std::string_view line = before.substr(before.rfind('\n') + 1);
-    const auto starts_character = [](char c) { return (c & 0xC0) != 0x80; };
     return UsageError(
         condition,
         fmt::format("At line {}, position {} of the DDL: {}", std::ranges::count(before, '\n') + 1,
-                    std::ranges::count_if(line, starts_character) + 1, cause));
+                    std::ranges::count_if(line, BeginsCharacter) + 1, cause));
   }
 
   std::string_view text_;
